@@ -34,35 +34,13 @@ from lsvi.ucb import UCBLSVI
 
 __version__ = "0.2.0"  # 0.N goes with the Nth edition of the book
 
-__all__ = [
-    "PSRL",
-    "UCBLSVI",
-    "UCBVI",
-    "Agent",
-    "EpsilonGreedy",
-    "Features",
-    "Greedy",
-    "Learner",
-    "LinearMDP",
-    "Linearity",
-    "LiteralUCBLSVI",
-    "Run",
-    "Uniform",
-    "WithFeatures",
-    "audit",
-    "certify",
-    "envs",
-    "linearity",
-    "literal",
-    "pessimistic_value_iteration",
-    "planning",
-    "run",
-    "solve",
-    "sweep",
-    "sweeps",
-    "theory",
-    "to_gymnasium",
-]
+__all__ = ["Features", "LinearMDP", "Linearity", "envs", "linearity", "to_gymnasium"]  # models
+__all__ += ["planning", "solve", "theory"]  # exact values, and the theorem's constants
+__all__ += ["Agent", "Learner", "WithFeatures"]  # your own agent
+__all__ += ["UCBLSVI", "LiteralUCBLSVI", "literal"]  # the algorithm
+__all__ += ["PSRL", "UCBVI", "EpsilonGreedy", "Greedy", "Uniform"]  # its rivals
+__all__ += ["Run", "audit", "run", "sweep", "sweeps"]  # experiments
+__all__ += ["certify", "pessimistic_value_iteration"]  # learning from a log
 
 originals.record("lsvi.baselines")  # so that code patched from now on is never run as compiled
 

@@ -1,24 +1,21 @@
 """The linear MDP."""
 
-from typing import Any, NoReturn, Self
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsvi._support import checks as check
+from lsvi._storage.tabular import FromTables
 from lsvi._support.checks import Floats
-from lsvi._support.rewards import unit_map
-from lsvi._support.transitions import LowRank, Sparse
 from lsvi.features import Features
 
 
-class LinearMDP:
+class LinearMDP(FromTables):
     """A finite linear MDP: P_h(s' | s, a) = φ_h(s, a)·ψ_h(s') and R_h(s, a) = φ_h(s, a)·θ_h.
 
     The model is immutable, and checked on construction: ‖φ‖ ≤ 1, every P_h(· | s, a) is a
     distribution, and every R_h(s, a) lies in [0, 1]. Entries of φ, ψ and θ may be negative.
     Then every entry of P has to be inspected, and a model with more than 4·10⁹ is refused.
     Arrays count steps from 0, where the book's text counts them from 1.
+    :meth:`from_tabular` and :meth:`from_gymnasium` make one from any finite MDP.
 
     Args:
         phi: shape (S, A, d), or (H, S, A, d) if it depends on the step.
@@ -40,17 +37,6 @@ class LinearMDP:
     LinearMDP(H=3, S=2, A=2, d=2, B=5.657)
     """
 
-    features: Features
-    bernoulli: bool
-    norm_bound: float
-    reward_scale: float
-    reward_offset: float
-    _transitions: LowRank | Sparse
-    _theta: Floats  # (H or 1, d)
-    _rewards: Floats  # (H or 1, S, A)
-    _raw_rewards: Floats  # the same in the source's units, which rescaling may have rounded
-    _d0: Floats
-
     def __init__(
         self,
         phi: ArrayLike,
@@ -61,129 +47,7 @@ class LinearMDP:
         *,
         bernoulli: bool = False,
     ) -> None:
-        features = Features.from_array(phi, horizon)
-        psi = check.per_step("psi", psi, "S, d", features.horizon)
-        theta = check.per_step("theta", theta, "d", features.horizon)
-        table = features[0][None] if features.table is None else features.table
-        transitions = LowRank.checked(table, psi, features.horizon)
-        self._assemble(features, transitions, theta, d0, bernoulli)
-
-    @classmethod
-    def from_tabular(
-        cls,
-        P: ArrayLike,
-        R: ArrayLike,
-        horizon: int,
-        d0: ArrayLike | None = None,
-        *,
-        bernoulli: bool = False,
-        layout: str | None = None,
-        reward_layout: str | None = None,
-        s_indices: ArrayLike | None = None,
-        a_indices: ArrayLike | None = None,
-    ) -> Self:
-        """Return any finite MDP as a linear MDP with one-hot features, and d = SA.
-
-        If a reward lies outside [0, 1], all are mapped onto [0, 1] by an increasing affine map,
-        which changes no policy's rank. Where a shape fits two layouts and none is named, the
-        first below is taken, with a warning.
-
-        Args:
-            P: ``P[s, a, s']``, ``P[h, s, a, s']``, or a SciPy sparse matrix for each action.
-            R: ``R[s, a]``, ``R[h, s, a]``, ``R[s]``, or laid out like P; the mean over s' is paid.
-            layout: P's axes, such as ``"S, A, S"``, or the ``"A, S, S"`` of MDP toolboxes.
-            reward_layout: R's axes, such as ``"H, S, A"`` or ``"S, A, S"``.
-            s_indices: QuantEcon's state–action form, in which ``P[i]`` and ``R[i]`` describe the
-                pair ``s_indices[i], a_indices[i]``. A pair that is not listed is never optimal:
-                it acts as a listed one, and pays less by the range of R.
-            a_indices: see ``s_indices``.
-
-        >>> stay, swap = [[1, 0], [0, 1]], [[0, 1], [1, 0]]
-        >>> LinearMDP.from_tabular([stay, swap], [-1, 4], horizon=3, d0=1, layout="A, S, S")
-        LinearMDP(H=3, S=2, A=2, d=4, B=8, one-hot, raw reward = 5·r-1)
-        """
-        from lsvi._interop.tables import read_pairs, read_tables
-
-        horizon = check.whole("horizon", horizon)
-        if s_indices is None and a_indices is None:
-            transitions, rewards = read_tables(P, R, horizon, layout, reward_layout)
-        else:
-            transitions, rewards = read_pairs(P, R, s_indices, a_indices)
-        return cls._from_sparse(transitions, rewards, horizon, d0, bernoulli)
-
-    @classmethod
-    def from_gymnasium(cls, env: Any, horizon: int) -> "LinearMDP":
-        """Return the model behind a Gymnasium environment that has a transition table ``P``.
-
-        Transitions that terminate lead to an added absorbing state, the last one, which pays 0 in
-        the environment's units. Rewards are rescaled as in :meth:`from_tabular`, after any
-        ``RewardWrapper``. ``horizon`` replaces any time limit. States and actions are the table's,
-        numbered in its order, whatever a wrapper lets an agent observe.
-
-        ``env`` is then played, wrappers and all, for 1,000 to 50,000 seeded steps that seek out
-        each entry of the table, and is put back as it was. A step that disagrees is refused. This
-        can miss a small change to a probability, and what happens rarely or after a long history.
-
-        >>> import gymnasium
-        >>> LinearMDP.from_gymnasium(gymnasium.make("FrozenLake-v1"), horizon=20).n_states
-        17
-        """
-        from lsvi._interop.gym_import import read_environment
-
-        horizon = check.whole("horizon", horizon)
-        transitions, rewards, d0 = read_environment(env, horizon)
-        return cls._from_sparse(transitions, rewards, horizon, d0)
-
-    @classmethod
-    def _from_sparse(
-        cls,
-        transitions: Sparse,
-        rewards: Floats,
-        horizon: int,
-        d0: ArrayLike | None = None,
-        bernoulli: bool = False,
-    ) -> Self:
-        scale, offset = unit_map(rewards, horizon)
-        theta = ((rewards - offset) / scale).clip(0, 1).reshape(len(rewards), -1)
-        mdp = object.__new__(cls)
-        features = Features.one_hot(*transitions.shape[1:], horizon)
-        mdp._assemble(features, transitions, theta, d0, bernoulli)
-        vars(mdp).update(reward_scale=scale, reward_offset=offset, _raw_rewards=rewards)
-        return mdp
-
-    def _assemble(
-        self,
-        features: Features,
-        transitions: LowRank | Sparse,
-        theta: Floats,
-        d0: ArrayLike | None,
-        bernoulli: bool,
-    ) -> None:
-        horizon, n_states, n_actions, d = features.shape
-        check.fits_in_memory("one Q-function", horizon * n_states * n_actions, "lower the horizon")
-        if theta.shape[1] != d:
-            raise ValueError(f"theta must have d = {d} entries to match phi, not {theta.shape[1]}")
-        steps = max(len(theta), 1 if features.table is None else len(features.table))
-        rewards = np.stack([features.dot(h, theta[h % len(theta)]) for h in range(steps)])
-        # Coordinate j of w(V) is at most |θ_j| + max|V|·Σ|ψ_j|.
-        reach = np.linalg.norm(np.maximum(np.abs(theta), transitions.masses()), axis=1).max()
-        vars(self).update(
-            features=features,
-            bernoulli=bool(bernoulli),
-            norm_bound=float((horizon + 1) * reach),
-            reward_scale=1.0,
-            reward_offset=0.0,
-            _transitions=transitions,
-            _theta=theta,
-            _rewards=check.mean_rewards(rewards),
-            _raw_rewards=rewards,
-            _d0=check.first_state(d0, n_states),
-        )
-
-    def __setattr__(self, name: str, value: object = None) -> NoReturn:
-        raise AttributeError(f"a LinearMDP is immutable: build a new one to change {name}")
-
-    __delattr__ = __setattr__
+        self._hold_factors(Features.from_array(phi, horizon), psi, theta, d0, bernoulli)
 
     @property
     def horizon(self) -> int:
@@ -229,28 +93,3 @@ class LinearMDP:
     def mean_reward(self) -> Floats:
         """R_h(s, a): (H, S, A)."""
         return self._each_step(self._rewards)
-
-    def _expect(self, h: int, v: Floats) -> Floats:
-        """P_h V: (S, A)."""
-        return self.features.dot(h, self._transitions.integrate(h, v))
-
-    def _each_step(self, values: Floats) -> Floats:
-        return np.broadcast_to(values, (self.horizon, *values.shape[1:]))
-
-    def __repr__(self) -> str:
-        parts = ["H={}, S={}, A={}, d={}".format(*self.features.shape), f"B={self.norm_bound:.4g}"]
-        if self.features.is_one_hot:
-            parts.append("one-hot")
-        if self.bernoulli:
-            parts.append("Bernoulli rewards")
-        if (self.reward_scale, self.reward_offset) != (1, 0):
-            parts.append(f"raw reward = {self.reward_scale:.4g}·r{self.reward_offset:+.4g}")
-        return f"LinearMDP({', '.join(parts)})"
-
-
-def _require_model(mdp: object) -> None:
-    if not isinstance(mdp, LinearMDP):
-        raise ValueError(
-            f"mdp must be a LinearMDP, got {type(mdp).__name__}; build one with "
-            "LinearMDP.from_tabular or .from_gymnasium, or call one of lsvi.envs"
-        )

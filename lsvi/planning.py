@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsvi._storage.model import require_model
 from lsvi._support import checks as check
 from lsvi._support import rewards
 from lsvi._support.checks import Floats, Ints
-from lsvi.model import LinearMDP, _require_model
+from lsvi.model import LinearMDP
 
 Policy = Ints | Floats
 
@@ -90,14 +91,13 @@ def solve(mdp: LinearMDP) -> Solution:
     >>> best.raw_value, best.policy.tolist()
     (2.0, [[1], [1]])
     """
-    _require_model(mdp)
+    require_model(mdp)
     q = np.empty(mdp.features.shape[:3])
     v = np.zeros((mdp.horizon + 1, mdp.n_states))
     for h in reversed(range(mdp.horizon)):
         q[h] = backup(mdp, h, v[h + 1])
         v[h] = q[h].max(axis=1)
-    value = float(mdp.d0 @ v[0])
-    raw = rewards.optimum(mdp._each_step(mdp._raw_rewards), mdp._expect, mdp.reward_offset != 0)
+    value, raw = float(mdp.d0 @ v[0]), mdp._raw_optimum()
     raw_value = value if np.array_equal(mdp._raw_rewards, mdp._rewards) else float(mdp.d0 @ raw.v)
     return Solution(q, v, raw.gaps.argmin(axis=2), value, raw_value)
 
@@ -119,8 +119,9 @@ def policy_values(mdp: LinearMDP, policy: ArrayLike) -> Floats:
     >>> policy_values(lure(), np.zeros((3, 5)))[:, 0]
     array([0.3, 0.2, 0.1, 0. ])
     """
-    v = np.zeros((mdp.horizon + 1, mdp.n_states))
-    _evaluate(mdp, _as_policy(mdp, policy), v, mdp.horizon)
+    policy, v = check.policy(policy, mdp.features.shape), np.zeros((mdp.horizon + 1, mdp.n_states))
+    for h in reversed(range(mdp.horizon)):
+        v[h] = rewards.average(backup(mdp, h, v[h + 1]), policy[h])
     return v
 
 
@@ -132,8 +133,8 @@ def policy_value(mdp: LinearMDP, policy: ArrayLike, *, raw: bool = False) -> flo
     (1.0, 20.0)
     """
     if raw:
-        given = mdp._each_step(mdp._raw_rewards)
-        return float(mdp.d0 @ rewards.total(given, mdp._expect, _as_policy(mdp, policy)))
+        given, policy = mdp._each_step(mdp._raw_rewards), check.policy(policy, mdp.features.shape)
+        return float(mdp.d0 @ rewards.total(given, mdp._expect, policy))
     return float(mdp.d0 @ policy_values(mdp, policy)[0])
 
 
@@ -144,20 +145,10 @@ def occupancy(mdp: LinearMDP, policy: ArrayLike) -> Floats:
     >>> occupancy(lure(), np.ones((3, 5)))[1, :, 1]
     array([0. , 0. , 0. , 0.2, 0.8])
     """
-    pi = _as_policy(mdp, policy)
+    pi = check.policy(policy, mdp.features.shape)
     measure = np.eye(mdp.n_actions)[pi] if pi.ndim == 2 else pi.astype(np.float64)  # type: ignore[index]
     states = mdp.d0
     for h in range(mdp.horizon):
         measure[h] *= states[:, None]
         states = mdp._transitions.push(h, measure[h])
     return measure
-
-
-def _evaluate(mdp: LinearMDP, policy: Policy, v: Floats, steps: int) -> None:
-    """Recompute the first ``steps`` rows of V^π in place; the later rows are already right."""
-    for h in reversed(range(steps)):
-        v[h] = rewards.average(backup(mdp, h, v[h + 1]), policy[h])
-
-
-def _as_policy(mdp: LinearMDP, policy: ArrayLike) -> Policy:
-    return check.policy(policy, mdp.features.shape[:3])

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lsvi._engine.progress import with_progress
-from lsvi._engine.simulation import Batch, Simulation, generators
+from lsvi._engine.recording import collect
+from lsvi._engine.recording import trace as trace
+from lsvi._engine.simulation import Simulation, generators
 from lsvi._support import checks as check
+from lsvi._support import display
 from lsvi._support.checks import Floats, Ints
 from lsvi.model import LinearMDP
 from lsvi.planning import policy_value, solve
-from lsvi.protocol import Agent, Learner, describe
+from lsvi.protocol import Agent, Learner
 
 if TYPE_CHECKING:
     from lsvi.plots import Figure
@@ -78,27 +80,13 @@ class Run:
         """
         from lsvi.plots.regret import plot_regret
 
-        runs = [self, *others]
         for other in others:
             if not isinstance(other, Run):
                 raise ValueError(f"plot takes results of lsvi.run, got a {type(other).__name__}")
-        one_seed = len({run.seed for run in runs}) == 1
-        curves = [
-            (describe(run.agent) + ("" if one_seed else f", seed {run.seed}"), run.regret)
-            for run in runs
-        ]
-        ends = "; ".join(f"{label} reaches {regret[-1]:z,.1f}" for label, regret in curves)
-        return plot_regret(curves, alt=f"Regret against the number of episodes: {ends}.")
+        return plot_regret(*display.labelled_curves([self, *others]))
 
     def __repr__(self) -> str:
-        episodes = len(self.regret)
-        last = max(1, episodes // 10)
-        recent = self.regret[-1] - (self.regret[-1 - last] if episodes > last else 0)
-        return (
-            f"Run of {describe(self.agent)}, seed {self.seed}\n"
-            f"  regret after {episodes:,} episodes: {self.regret[-1]:z,.2f}\n"
-            f"  per episode over the last {last:,}: {recent / last:z.4f}"
-        )
+        return display.summary(self)
 
 
 def run(
@@ -135,40 +123,5 @@ def run(
     """
     episodes = check.whole("episodes", episodes)
     simulation = Simulation(mdp, agent, seed, engine)
-    check.fits_in_memory(
-        f"episodes={episodes:,}",
-        episodes * (3 * mdp.horizon + 2 if record else 1),
-        "run fewer" + (", or pass record=False" if record else ""),
-    )
-    regret = np.empty(episodes)
-    rows, horizon = episodes if record else 0, mdp.horizon
-    states, actions = np.empty((rows, horizon + 1), np.int64), np.empty((rows, horizon), np.int64)
-    rewards = np.empty((rows, horizon))
-    done = 0
-    for batch in with_progress(simulation.batches(episodes), episodes, progress):
-        part = slice(done, done + len(batch.gaps))
-        done = part.stop
-        regret[part] = batch.gaps
-        if record:
-            states[part], actions[part], rewards[part] = batch.states, batch.actions, batch.rewards
-    np.cumsum(regret, out=regret)
-    history = (states, actions, rewards) if record else (None, None, None)
-    return Run(agent, simulation.learner, seed, simulation.engine, regret, *history)
-
-
-def trace(mdp: LinearMDP, agent: Agent, episodes: int, seed: int = 0) -> Batch:
-    """The same run as :func:`lsvi.run`, with every plan kept, to check a lemma by hand.
-
-    Returns:
-        Arrays with a row for each episode: ``q`` (H, S, A), the Q̂ that the agent planned with;
-        ``policy`` (H, S); ``beta`` (H,); ``states``, ``actions`` and ``rewards``; and ``gaps``,
-        the episode's regret.
-
-    >>> import lsvi
-    >>> trace(lsvi.envs.lure(), lsvi.UCBLSVI(beta=1.0), episodes=10).q.shape
-    (10, 3, 5, 3)
-    """
-    episodes, simulation = check.whole("episodes", episodes), Simulation(mdp, agent, seed)
-    size = 2 * episodes * mdp.horizon * (mdp.n_states * (mdp.n_actions + 1) + 4)
-    check.fits_in_memory(f"episodes={episodes:,}", size, "run fewer, or use lsvi.audit")
-    return Batch(*map(np.concatenate, zip(*simulation.batches(episodes, watch=True), strict=True)))
+    gaps, *history = collect(simulation, episodes, record, progress)
+    return Run(agent, simulation.learner, seed, simulation.engine, gaps.cumsum(out=gaps), *history)

@@ -6,25 +6,15 @@ chapter 9 for any ridge weight.
 """
 
 import math
-from typing import Literal, overload
+from typing import Any
 
 import numpy as np
 
 from lsvi._options.bonus import Beta, SpanRule, beta_per_step
+from lsvi._options.unions import UNIONS
+from lsvi._storage.model import require_model
 from lsvi._support import checks as check
-from lsvi._support.checks import Floats
-from lsvi.model import LinearMDP, _require_model
-
-__all__ = [
-    "azuma_term",
-    "beta",
-    "log_covering_number",
-    "log_det_bound",
-    "potential_term",
-    "regret_bound",
-    "self_normalised_radius",
-    "span_rule",
-]
+from lsvi.model import LinearMDP
 
 
 def self_normalised_radius(log_det: float, p: float, c: float, shift: float = 0.0) -> float:
@@ -65,26 +55,6 @@ def log_covering_number(d: int, weight_bound: float, beta: float, epsilon: float
     return weights + d * (d + 1) / 2 * math.log1p(4 * check.number("beta", beta) / epsilon)
 
 
-@overload
-def beta(
-    mdp: LinearMDP,
-    episodes: int,
-    delta: float = ...,
-    rule: str = ...,
-    *,
-    ridge: float = ...,
-    clip: Literal["horizon"] = ...,
-) -> float: ...
-@overload
-def beta(
-    mdp: LinearMDP,
-    episodes: int,
-    delta: float = ...,
-    rule: str = ...,
-    *,
-    ridge: float = ...,
-    clip: Literal["stage"],
-) -> Floats: ...
 def beta(
     mdp: LinearMDP,
     episodes: int,
@@ -93,7 +63,7 @@ def beta(
     *,
     ridge: float = 1.0,
     clip: str = "horizon",
-) -> float | Floats:
+) -> Any:
     """Return a valid β: the good event holds for T episodes with probability at least 1 − δ/2.
 
     It is valid for ``UCBLSVI(beta, ridge, clip=clip)`` on the model's own features. Choose the
@@ -105,8 +75,7 @@ def beta(
         delta: the theorem's failure probability.
         rule: ``"covering"`` does not depend on S. ``"box"`` grows as √S and is smaller for few
             states. ``"one-hot"`` is smaller still, and needs one-hot features. ``"bandit"`` is
-            for H = 1: the targets are then the rewards alone, in [0, 1], and ‖θ‖ ≤ B/2, so one
-            self-normalised bound gives the good event, with no union over functions.
+            for H = 1, where the targets are the rewards alone and no union bound is needed.
         ridge: the agent's λ.
         clip: the agent's clip. With ``"stage"`` the result has one β for each step, and the rule
             must not be ``"covering"``.
@@ -115,21 +84,22 @@ def beta(
     >>> [round(beta(lsvi.envs.lure(), 10**6, rule=rule), 2) for rule in ("covering", "box")]
     [41.35, 16.33]
     """
-    _require_model(mdp)
+    require_model(mdp)
     episodes, ridge = check.whole("episodes", episodes), check.positive("ridge", ridge)
     delta = check.positive("delta", delta, below=1)
     if rule == "span":
         raise ValueError("rule='span' is not a constant: use lsvi.theory.span_rule(mdp, delta)")
-    check.one_of("rule", rule, _RULES)
+    check.one_of("rule", rule, ["covering", *UNIONS])
     check.one_of("clip", clip, ["horizon", "stage"])
-    if clip == "stage" and rule == "covering":
-        raise ValueError("clip='stage' is proved for rule='box' and 'one-hot', not 'covering'")
-    value = _RULES[rule](mdp, episodes, delta / 2, ridge)
-    if clip == "stage" and rule == "bandit":  # it already takes the targets to lie in [0, 1]
-        return np.array([value])
-    if clip == "stage":
-        return value * np.arange(mdp.horizon, 0.0, -1) / (mdp.horizon + 1)
-    return value
+    if rule == "covering":
+        if clip == "stage":
+            raise ValueError("clip='stage' is proved for rule='box' and 'one-hot', not 'covering'")
+        return _covering(mdp, episodes, delta / 2, ridge)
+    union = UNIONS[rule](mdp)
+    volume = log_det_bound(union.d, episodes, ridge) + 2 * union.log_functions
+    shift = math.sqrt(ridge) * union.norm_bound
+    value = self_normalised_radius(volume, delta / 2 / union.regressions, union.c, shift)
+    return value * np.array(union.stages) if clip == "stage" else value
 
 
 def _covering(mdp: LinearMDP, episodes: int, p: float, ridge: float) -> float:
@@ -155,35 +125,6 @@ def covering_beta(
     return beta
 
 
-def _box(mdp: LinearMDP, episodes: int, p: float, ridge: float) -> float:
-    volume = log_det_bound(mdp.d, episodes, ridge) + 2 * mdp.n_states * math.log(2)
-    shift = math.sqrt(ridge) * mdp.norm_bound
-    return self_normalised_radius(volume, p / mdp.horizon, (mdp.horizon + 1) / 2, shift)
-
-
-def _one_hot(mdp: LinearMDP, episodes: int, p: float, ridge: float) -> float:
-    if not mdp.features.is_one_hot:
-        raise ValueError(
-            "rule='one-hot' needs the features φ(s, a) = e_{sA+a} that from_tabular makes, "
-            "and this model has others; use rule='box' or 'covering'"
-        )
-    volume = log_det_bound(1, episodes, ridge) + 2 * mdp.n_states * math.log(2)
-    top = mdp.horizon + 1
-    return self_normalised_radius(
-        volume, p / (mdp.d * mdp.horizon), top / 2, math.sqrt(ridge) * top
-    )
-
-
-def _bandit(mdp: LinearMDP, episodes: int, p: float, ridge: float) -> float:
-    if mdp.horizon != 1:
-        raise ValueError(f"rule='bandit' needs H = 1, not {mdp.horizon}; use 'box' or 'covering'")
-    shift = math.sqrt(ridge) * mdp.norm_bound / 2
-    return self_normalised_radius(log_det_bound(mdp.d, episodes, ridge), p, 1 / 2, shift)
-
-
-_RULES = {"covering": _covering, "box": _box, "one-hot": _one_hot, "bandit": _bandit}
-
-
 def span_rule(mdp: LinearMDP, delta: float = 0.05) -> SpanRule:
     """Return an adaptive β for ``UCBLSVI(beta=...)``, valid for all T at once and for any λ.
 
@@ -193,7 +134,7 @@ def span_rule(mdp: LinearMDP, delta: float = 0.05) -> SpanRule:
     >>> span_rule(lsvi.envs.lure())
     SpanRule(norm_bound=6.928, delta=0.05)
     """
-    _require_model(mdp)
+    require_model(mdp)
     return SpanRule(mdp.norm_bound, delta)
 
 
@@ -230,7 +171,7 @@ def regret_bound(
     >>> round(regret_bound(lsvi.envs.lure(), beta=16.33, episodes=10**6), -4)
     760000.0
     """
-    _require_model(mdp)
+    require_model(mdp)
     widths = potential_term(mdp.d, episodes, ridge) + azuma_term(episodes, delta, ridge)
     if isinstance(beta, SpanRule):
         log_det = log_det_bound(mdp.d, episodes, ridge)

@@ -8,6 +8,7 @@ from lsvi._options import bonus as options
 from lsvi._options.bonus import Beta, Bonus, SpanRule, beta_per_step, checked_beta
 from lsvi._options.pooled import PooledRidge
 from lsvi._support import checks as check
+from lsvi._support import display
 from lsvi._support.checks import Floats, Ints
 from lsvi.features import Features
 from lsvi.planning import greedy
@@ -103,7 +104,7 @@ class UCBLSVI:
         object.__setattr__(self, "beta", checked_beta(self.beta))
         object.__setattr__(self, "ridge", check.positive("ridge", self.ridge))
         check.one_of("clip", self.clip, ["horizon", "stage", "none"])
-        options.require_flag("pooled", self.pooled)
+        check.flag("pooled", self.pooled)
         if not (self.bonus is None or callable(self.bonus)):
             raise ValueError(f"bonus must be a function bonus(t, h, widths), got {self.bonus!r}")
 
@@ -117,8 +118,4 @@ class UCBLSVI:
         return UCBLearner(self, features)
 
     def __repr__(self) -> str:
-        parts = [f"beta={options.shown(self.beta)}", f"ridge={self.ridge:g}"]
-        for name in ["clip", "clip_q", "bonus", "pooled"]:
-            if (value := getattr(self, name)) != getattr(UCBLSVI, name):
-                parts.append(f"{name}={options.shown(value)}")
-        return f"{type(self).__name__}({', '.join(parts)})"
+        return display.with_options(self)

@@ -12,11 +12,12 @@ import numpy as np
 
 from lsvi import envs
 from lsvi._engine import choice, small_gaps
+from lsvi._storage.model import require_model
 from lsvi._support import checks as check
 from lsvi._support.checks import Floats, Ints
-from lsvi._support.rewards import total
-from lsvi.model import LinearMDP, _require_model
-from lsvi.planning import Policy, _as_policy, _evaluate, solve
+from lsvi._support.rewards import average, total
+from lsvi.model import LinearMDP
+from lsvi.planning import Policy, backup, solve
 from lsvi.protocol import Agent, Learner, describe
 
 NOT_GREEDY = "the agent's policy is random, but the proof is about policies that are greedy on Q̂"
@@ -49,7 +50,7 @@ class Simulation:
     """One run. Every engine reads the same draws, so a seed gives one trajectory."""
 
     def __init__(self, mdp: LinearMDP, agent: Agent, seed: int, engine: str = "auto") -> None:
-        _require_model(mdp)
+        require_model(mdp)
         if isinstance(agent, type) or not hasattr(agent, "start"):
             raise ValueError(
                 "agent must be an instance with a method start(features, rng), such as "
@@ -147,7 +148,7 @@ class Interpreter:
 
     def __call__(self, draws: Floats, batch: Batch) -> None:
         for t, uniforms in enumerate(draws):
-            policy = _as_policy(self.mdp, self.learner.plan())
+            policy = check.policy(self.learner.plan(), self.mdp.features.shape)
             batch.gaps[t] = self.gap(policy)
             if len(batch.q):
                 self.keep_plan(policy, batch, t)
@@ -167,7 +168,8 @@ class Interpreter:
         if policy.shape == self.policy.shape:
             changed = (policy != self.policy).reshape(steps, -1).any(axis=1)
             steps = int(np.flatnonzero(changed).max(initial=-1)) + 1
-        _evaluate(self.mdp, policy, self.values, steps)
+        for h in reversed(range(steps)):
+            self.values[h] = average(backup(self.mdp, h, self.values[h + 1]), policy[h])
         self.policy = policy
         return float(self.mdp._d0 @ self.values[0])
 

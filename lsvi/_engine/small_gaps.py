@@ -61,8 +61,7 @@ def _findings(mdp: LinearMDP) -> _Findings:
 
 
 def _examine(mdp: LinearMDP) -> _Findings:
-    raw = mdp._each_step(mdp._raw_rewards)
-    gaps, _, size = rewards.optimum(raw, mdp._expect, mdp.reward_offset != 0)
+    gaps, _, size = mdp._raw_optimum()
     if not ((gaps > 0) & (gaps < SMALL * mdp.reward_scale)).any():
         return _Findings()
     loss = float(mdp.d0 @ rewards.total(gaps, mdp._expect, greedy(solve(mdp).q)))

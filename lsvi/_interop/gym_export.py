@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from lsvi.model import LinearMDP, _require_model
+from lsvi._storage.model import require_model
+from lsvi.model import LinearMDP
 
 if TYPE_CHECKING:
     import gymnasium
@@ -26,7 +27,7 @@ def to_gymnasium(
     >>> env.reset(seed=0), env.step(0)
     ((0, {'step': 0}), (0, 0.005, False, False, {'step': 1}))
     """
-    _require_model(mdp)
+    require_model(mdp)
     from lsvi._interop.gym_env import LinearMDPEnv
 
     return LinearMDPEnv(mdp, raw, observe_step)

@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsvi._storage.model import require_model
+from lsvi._storage.transitions import SIGNED_LIMIT, LowRank
 from lsvi._support import checks as check
 from lsvi._support.checks import Floats
-from lsvi._support.transitions import SIGNED_LIMIT, LowRank
 from lsvi.features import Features
-from lsvi.model import LinearMDP, _require_model
+from lsvi.model import LinearMDP
 
 TOLERANCE = check.ROUNDING / 2  # the largest ζ that is put down to rounding
 BLOCK = 2**20  # entries of P held at a time
@@ -86,7 +87,7 @@ def linearity(mdp: LinearMDP, phi: ArrayLike, *, method: str = "least-squares") 
     >>> linearity(lure(), lure().phi).is_linear, linearity(lure(), lure().phi[..., :2]).is_linear
     (True, False)
     """
-    _require_model(mdp)
+    require_model(mdp)
     check.one_of("method", method, ["least-squares", "minimax"])
     horizon, n_states, n_actions, _ = mdp.features.shape
     features = phi if isinstance(phi, Features) else Features.from_array(phi, horizon)

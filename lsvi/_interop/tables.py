@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from lsvi._storage.transitions import Sparse
 from lsvi._support import checks as check
 from lsvi._support.checks import Floats, Ints
-from lsvi._support.transitions import Sparse
 
 TRANSITION_LAYOUTS = ("sat", "ast", "sta")
 REWARD_LAYOUTS = ("sa", "as", "s", *TRANSITION_LAYOUTS)

@@ -1,1 +1,1 @@
-"""What ``UCBLSVI`` offers beyond the notes: other kinds of β and of bonus, and pooled steps."""
+"""What agents offer beyond the notes: other β, bonuses and features, and pooled steps."""

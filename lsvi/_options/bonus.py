@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from lsvi._support import checks as check
 from lsvi._support.checks import Floats
+from lsvi._support.display import shown
 from lsvi.features import Features
 
 
@@ -96,19 +97,3 @@ def shaped(bonus: Bonus, t: int, h: int, widths: Floats) -> Floats:
     if values.shape != widths.shape:
         raise ValueError(f"{name} must have shape (S, A) = {widths.shape}, not {values.shape}")
     return values
-
-
-def require_flag(name: str, value: object) -> None:
-    if value not in (True, False):
-        raise ValueError(f"{name} must be True or False, got {value!r}")
-
-
-def shown(value: object) -> str:
-    """An option as an agent's repr shows it: short, and never a memory address."""
-    if isinstance(value, float):
-        return f"{value:.4g}"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(shown, value))})"
-    if callable(value):
-        return getattr(value, "__name__", type(value).__name__)
-    return repr(value)

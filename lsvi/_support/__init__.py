@@ -1,1 +1,1 @@
-"""Argument checks and array storage, which every layer may use."""
+"""Argument checks and other small helpers, which every layer may use."""

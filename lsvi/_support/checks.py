@@ -62,6 +62,11 @@ def one_of(name: str, value: object, options: Collection[str]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
 
 
+def flag(name: str, value: object) -> None:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+
+
 def fits_in_memory(what: str, n_floats: float, remedy: str) -> None:
     """Refuse a request before it allocates."""
     if 8 * n_floats > MEMORY_LIMIT:
@@ -215,9 +220,9 @@ def bandit(arms: ArrayLike, theta: ArrayLike) -> tuple[Floats, Floats]:
     return arms, theta
 
 
-def policy(given: ArrayLike, shape: tuple[int, int, int]) -> Ints | Floats:
-    """Actions, (H, S), or action probabilities of the ``shape`` (H, S, A)."""
-    values = array("policy", given)
+def policy(given: ArrayLike, shape: tuple[int, ...]) -> Ints | Floats:
+    """Actions, (H, S), or action probabilities, (H, S, A). ``shape`` starts with H, S and A."""
+    values, shape = array("policy", given), shape[:3]
     if values.shape == shape:
         return distributions("policy", values, "h s")
     if values.shape != shape[:2]:

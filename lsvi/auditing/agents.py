@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from lsvi._engine.simulation import NOT_GREEDY
-from lsvi._options.bonus import require_flag
 from lsvi._options.pooled import PooledRidge
+from lsvi._support import checks as check
 from lsvi.auditing.statements import Statement
 from lsvi.auditing.switching import monotone_claims, switching_claims
 from lsvi.auditing.terms import Terms
@@ -77,7 +77,7 @@ def read_terms(
         )
     if shown is not None and not callable(shown):
         beta_per_step(shown, features.horizon)  # the run records it, so it must be numbers
-    require_flag("clip_q", terms.clip_q)
+    check.flag("clip_q", terms.clip_q)
     checked = UCBLSVI(0.0, terms.ridge, clip=terms.clip, bonus=terms.bonus, pooled=terms.pooled)
     if callable(terms.beta) and not _takes(terms.beta, 2):
         raise ValueError(f"beta must be a number or a function beta(t, h), got {terms.beta!r}")

@@ -9,7 +9,7 @@ from lsvi._support.checks import Floats
 from lsvi.auditing import text
 from lsvi.auditing.claim import Place
 from lsvi.auditing.episodes import Setting
-from lsvi.auditing.watching import History, Plan, replay
+from lsvi.auditing.watching import History, Snapshot, replay
 from lsvi.auditing.worked import Step
 from lsvi.protocol import Agent
 
@@ -78,7 +78,7 @@ def _equation(name: str, values: Floats) -> str:
 
 
 def examine(
-    setting: Setting, history: History, plan: Plan, claim: str, floor: float = -np.inf
+    setting: Setting, history: History, plan: Snapshot, claim: str, floor: float = -np.inf
 ) -> Case | None:
     """Where ``plan``, made after all of ``history``, breaks ``claim`` most; None if nowhere.
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvi._engine.simulation import Batch
+from lsvi._storage.transitions import LowRank
 from lsvi._support import checks as check
 from lsvi._support.checks import Floats, Ints
-from lsvi._support.transitions import LowRank
 from lsvi.auditing.regression import add_rows, norms, regressions
 from lsvi.auditing.terms import Terms
 from lsvi.features import Features

@@ -14,7 +14,7 @@ from lsvi.features import Features
 from lsvi.protocol import Agent, Learner
 
 
-class Plan(NamedTuple):
+class Snapshot(NamedTuple):
     """What a learner showed when it planned."""
 
     q: Floats  # (H, S, A)
@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     since: int = 0  # and the episode in which Q̂ last changed
 
 
-def _read(learner: Learner, policy: ArrayLike, features: Features) -> Plan:
+def _read(learner: Learner, policy: ArrayLike, features: Features) -> Snapshot:
     shape = features.shape[:3]
     q, beta = getattr(learner, "q", None), getattr(learner, "beta", None)
     if q is None or np.shape(q) != shape:
@@ -34,7 +34,7 @@ def _read(learner: Learner, policy: ArrayLike, features: Features) -> Plan:
         )
     policy = check.policy(policy, shape)
     choices = policy if policy.ndim == 3 else policy[..., None] == np.arange(shape[2])
-    return Plan(
+    return Snapshot(
         q=np.array(q, np.float64),
         choices=np.array(choices, np.float64),
         beta=np.full(shape[0], np.nan if beta is None or callable(beta) else beta, np.float64),
@@ -46,7 +46,7 @@ class Watched:
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
-        self.plans: list[Plan] = []
+        self.plans: list[Snapshot] = []
         self.single = False  # whether Q̂ is stored in float32
 
     def start(self, features: Features, rng: np.random.Generator) -> "Watched":
@@ -100,7 +100,7 @@ class History(NamedTuple):
 
 def replay(
     agent: Agent, features: Features, history: History, times: Collection[int]
-) -> Iterator[Plan]:
+) -> Iterator[Snapshot]:
     """A fresh learner's plans for the episodes ``times``. It plans in the others too."""
     learner = copy.deepcopy(agent).start(features, np.random.default_rng(0))
     since, previous = 1, b""

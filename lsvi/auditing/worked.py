@@ -4,7 +4,7 @@ import numpy as np
 
 from lsvi._support.checks import Floats
 from lsvi.auditing.episodes import Setting
-from lsvi.auditing.watching import History, Plan
+from lsvi.auditing.watching import History, Snapshot
 from lsvi.ucb import SpanRule
 
 
@@ -17,7 +17,7 @@ class Step:
     """
 
     def __init__(
-        self, setting: Setting, history: History, plan: Plan, h: int, floor: float = -np.inf
+        self, setting: Setting, history: History, plan: Snapshot, h: int, floor: float = -np.inf
     ) -> None:
         features, terms = setting.features, setting.terms
         horizon, n_states, n_actions, self.d = features.shape

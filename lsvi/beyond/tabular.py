@@ -4,9 +4,8 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from lsvi._options.bonus import require_flag
+from lsvi._storage.arrivals import Arrivals
 from lsvi._support import checks as check
-from lsvi._support.arrivals import Arrivals
 from lsvi._support.checks import Floats, Ints
 from lsvi.features import Features
 from lsvi.planning import greedy
@@ -40,8 +39,8 @@ class UCBVI:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "beta", check.number("beta", self.beta))
-        require_flag("pooled", self.pooled)
-        require_flag("monotone", self.monotone)
+        check.flag("pooled", self.pooled)
+        check.flag("monotone", self.monotone)
 
     def start(self, features: Features, rng: np.random.Generator) -> "UCBVILearner":
         return UCBVILearner(self, features)
@@ -75,7 +74,7 @@ class PSRL:
     def __post_init__(self) -> None:
         object.__setattr__(self, "scale", check.number("scale", self.scale, low=1e-100, high=1e100))
         object.__setattr__(self, "prior", check.positive("prior", self.prior))
-        require_flag("pooled", self.pooled)
+        check.flag("pooled", self.pooled)
 
     def start(self, features: Features, rng: np.random.Generator) -> "PSRLLearner":
         return PSRLLearner(self, features, rng)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import betaincinv, stdtrit
 
 from lsvi import plots
 from lsvi.protocol import Floats
@@ -27,7 +27,10 @@ class Frequency(NamedTuple):
 def frequency(outcomes: ArrayLike) -> Frequency:
     """The share of independent trials that came out true."""
     hits, trials = int(np.count_nonzero(outcomes)), int(np.size(outcomes))
-    low, high = stats.binomtest(hits, trials).proportion_ci()
+    if not trials:
+        raise ValueError("outcomes is empty")
+    low = betaincinv(hits, trials - hits + 1, 0.025) if hits else 0
+    high = betaincinv(hits + 1, trials - hits, 0.975) if hits < trials else 1
     return Frequency(hits / trials, float(low), float(high), hits, trials)
 
 
@@ -35,7 +38,7 @@ def mean_interval(samples: ArrayLike) -> tuple[Floats, Floats]:
     """The mean over the first axis, and the half-width of its 95% Student interval."""
     values = np.asarray(samples, dtype=np.float64)
     n = len(values)
-    return values.mean(axis=0), stats.t.ppf(0.975, n - 1) * values.std(axis=0, ddof=1) / np.sqrt(n)
+    return values.mean(axis=0), stdtrit(n - 1, 0.975) * values.std(axis=0, ddof=1) / np.sqrt(n)
 
 
 def plot_regret(

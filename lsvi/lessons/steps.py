@@ -47,7 +47,7 @@ def plan(phi: Floats, states: Ints, actions: Ints, rewards: Floats, beta: float)
 
 
 @dataclass
-class Agent:
+class PlanningAgent:
     """Store every episode, and act greedily on the planner's Q̂."""
 
     planner: Function
@@ -71,7 +71,7 @@ class Agent:
         self.rewards = np.vstack([self.rewards, rewards])
 
     def __repr__(self) -> str:
-        return f"Agent(beta={self.beta})"
+        return f"PlanningAgent(beta={self.beta})"
 
 
 @dataclass(frozen=True, repr=False)

@@ -134,7 +134,7 @@ def test_the_steps_match_the_chapters_example():
 
 @pytest.mark.parametrize("mdp", [lsvi.envs.lure(), lsvi.envs.river_swim(3, horizon=4)])
 def test_the_assembled_agent_is_ucb_lsvi(mdp):
-    ours = lsvi.run(mdp, steps.Agent(steps.plan, 2), 40, record=True)
+    ours = lsvi.run(mdp, steps.PlanningAgent(steps.plan, 2), 40, record=True)
     theirs = lsvi.run(mdp, lsvi.UCBLSVI(2), 40, engine="numpy", record=True)
     np.testing.assert_array_equal(ours.actions, theirs.actions)
     np.testing.assert_allclose(ours.learner.q, theirs.learner.q)

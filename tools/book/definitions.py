@@ -169,7 +169,10 @@ def _member(owner: Place, name: str) -> Place | None:
         return Place(submodule)
     binding = _bindings(owner).get(name)
     if binding is None:
-        return None
+        node = _node(owner)
+        bases = node.bases if isinstance(node, ast.ClassDef) else []
+        inherited = (find(f"{ast.unparse(base)}.{name}", Place(owner.module)) for base in bases)
+        return next(filter(None, inherited), None)
     if isinstance(binding, str):
         return find(binding)
     return Place(owner.module, f"{owner.name}.{name}".lstrip("."))

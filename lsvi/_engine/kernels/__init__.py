@@ -17,12 +17,13 @@ from typing import Any, TypeVar, cast
 import numba
 
 from lsvi import planning, ridge
+from lsvi._engine.kernels.linking import LinkOnly
 from lsvi._engine.simulation import Batch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INTERNAL: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+_INTERNAL: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnly}
 
 # Numba's cache notices a change to a kernel's own file only, not to the code and constants it uses.
 _FILES = ["__init__.py", "regression.py", "tiles.py", "ucb.py", "world.py"]

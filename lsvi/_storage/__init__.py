@@ -1,0 +1,1 @@
+"""How models and regressions are held in memory, so that large and one-hot ones stay small."""
