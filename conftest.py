@@ -1,8 +1,11 @@
 """What pytest collects, and the fixtures that the tests of the book's tools share."""
 
+import gc
 import importlib.util
 import os
 import shutil
+import types
+import weakref
 
 import pytest
 import yaml
@@ -10,10 +13,11 @@ import yaml
 from tools.book import ROOT, Book
 
 pytest_plugins = ["tools.execution.nbval_plugin"]
+gc.set_threshold(100_000)  # the default spends a tenth of the run searching for garbage
 
 # `pytest .` collects what `pytest` does, and so neither _build nor the reader's own notebooks.
 collect_ignore = [path for path in ROOT.iterdir() if path.name not in ("book", "lsvi", "tests")]
-collect_ignore.append("tests/sample")
+collect_ignore += ["tests/sample", "tests/coursework/first_edition"]
 if importlib.util.find_spec("numba") is None:
     collect_ignore.append("lsvi/_engine/kernels")  # a search for doctests would import them
 
@@ -57,6 +61,20 @@ def sample_original(tmp_path_factory):
 def sample(sample_original, tmp_path):
     """A copy of the small book that a test may spoil."""
     return Book(shutil.copytree(sample_original.root, tmp_path / "repo"))
+
+
+@pytest.fixture
+def sphinx_here(monkeypatch):
+    """Let Sphinx run in this process, in which Numba may have left dead weak proxies.
+
+    sphinx-external-toc asks for the class of every object there is, and such a proxy raises.
+    """
+
+    def objects():
+        return [thing for thing in gc.get_objects() if type(thing) not in weakref.ProxyTypes]
+
+    stand_in = types.SimpleNamespace(get_objects=objects)
+    monkeypatch.setattr("sphinx_external_toc.collectors.gc", stand_in)
 
 
 @pytest.fixture

@@ -74,21 +74,27 @@ def serve(site: Path) -> Iterator[str]:
 def load(page: Page, url: str) -> None:
     """Go to `url` and wait until its maths is typeset and its fonts are in."""
     page.goto(url, timeout=120_000)
-    page.evaluate(
-        """async () => {
-            await window.MathJax?.startup?.promise;
-            await document.fonts.ready;
-            await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
-        }"""
-    )
+    page.evaluate("async () => { await window.MathJax?.startup?.promise }")
+    await_layout(page)
 
 
 def open_dropdowns(page: Page) -> None:
     """Show every hint, solution and hidden cell."""
-    page.add_style_tag(content="* { transition: none !important }")
+    page.evaluate(
+        """() => {
+            const style = document.head.appendChild(document.createElement("style"));
+            style.textContent = "* { transition: none !important }";
+            document.querySelectorAll("article details").forEach(box => { box.open = true });
+        }"""
+    )
+    await_layout(page)
+
+
+def await_layout(page: Page) -> None:
+    """Wait until the page has been drawn, with any font that this calls for."""
     page.evaluate(
         """async () => {
-            document.querySelectorAll("article details").forEach(box => { box.open = true });
+            await document.fonts.ready;
             await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
             await document.fonts.ready;
         }"""

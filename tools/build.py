@@ -15,8 +15,6 @@ from pathlib import Path
 from tools.book import ROOT, Book, BookError
 from tools.execution import cache
 from tools.execution.pages import execute
-from tools.extension import search
-from tools.playground.extension import ABSENT
 
 _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 _TEX_FILES = ("tcolorbox.sty", "newunicodechar.sty", "mathpazo.sty", "texgyrepagella-regular.otf")
@@ -84,7 +82,7 @@ def _sphinx(book: Book, builder: str) -> Path:
         report = result.stderr.partition("Traceback (most recent call last):\n")[0]
         raise BookError(f"{report.strip() or result.stderr}\nThe {builder} build failed.")
     for line in result.stdout.splitlines():
-        if line.startswith((ABSENT, search.ABSENT)):
+        if " in this build: " in line:  # how the search and the playground say what they lack
             print(line)
     return output
 
@@ -92,8 +90,13 @@ def _sphinx(book: Book, builder: str) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.build", description=__doc__)
     parser.add_argument("form", nargs="?", choices=["html", "pdf"], default="html")
+    form, book = parser.parse_args().form, Book()
     try:
-        print("built", {"html": html, "pdf": pdf}[parser.parse_args().form](Book()))
+        if form == "pdf":
+            print("built", pdf(book))
+        else:
+            with subprocess.Popen([sys.executable, "-m", "tools.prefetch"], cwd=ROOT):
+                print("built", html(book))
     except BookError as error:
         sys.exit(str(error))
 

@@ -28,8 +28,6 @@ jobs:
             texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-texgyre latexmk lmodern
       - name: Test, lint and build the site
         run: bash .ci/run
-        env:
-          DRAW_ALL_PAGES: "1"
       - name: Build and check the PDF, and publish it beside the site
         run: |
           make pdf

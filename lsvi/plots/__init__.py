@@ -18,6 +18,7 @@ try:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.legend import Legend
     from matplotlib.text import Text
+    from matplotlib.ticker import NullLocator
     from PIL import Image
 except ImportError as error:
     raise ImportError(
@@ -60,6 +61,14 @@ class Figure(matplotlib.figure.Figure):
     """A Matplotlib figure that displays itself in a notebook, with `alt` as its alt text."""
 
     alt: str = ""
+
+    def draw(self, renderer: Any) -> None:
+        """Draw, less the minor ticks of long logarithmic axes: they crowd, and draw slowly."""
+        for axis in (axis for ax in self.axes for axis in (ax.xaxis, ax.yaxis)):
+            low, high = sorted(axis.get_view_interval())
+            if axis.get_scale() == "log" and axis.isDefault_minloc and high > 1000 * low:
+                axis.set_minor_locator(NullLocator())
+        super().draw(renderer)
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         """Save as Matplotlib does, but with TrueType fonts: many publishers refuse Type 3."""

@@ -42,14 +42,21 @@ class Secrets:
         # Formulas, which are mostly single letters, may well be the book's too.
         found = {run for p in pieces for run in runs(p) if sum(len(w) > 2 for w in run) >= 5}
         self.runs = found - runs(public)
+        self.words = {word for run in self.runs for word in run}
 
     def found_in(self, name, data):
         """The secret runs of words in a file."""
         return sorted(
             f"{name}: {' '.join(run)}"
             for text in _texts(name, data)
-            for run in runs(text) & self.runs
+            for stretch in self._stretches(words(text))
+            for run in runs(" ".join(stretch)) & self.runs
         )
+
+    def _stretches(self, found):
+        """Where enough words in a row occur in some secret. Most of a site has none."""
+        known = bytes(map(self.words.__contains__, found))
+        return (found[slice(*match.span())] for match in re.finditer(b"\1{%d,}" % RUN, known))
 
 
 def _texts(name, data):

@@ -38,6 +38,7 @@ def test_a_product_is_made_once_for_its_sources_and_a_failure_keeps_nothing(monk
         assert [path.read_text() for path in products.CACHE.glob("*/*/*")] == [text]
 
 
+@pytest.mark.usefixtures("sphinx_here")
 @pytest.mark.parametrize("ci", ["", "true"])
 def test_without_node_boxes_are_plain_cells_but_ci_fails(sample, tmp_path, monkeypatch, capsys, ci):
     monkeypatch.setattr(products, "CACHE", tmp_path / "empty")

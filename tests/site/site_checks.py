@@ -12,6 +12,29 @@ from tools import browser
 PHONE = {"width": 390, "height": 844}
 MAX_BYTES = 2_000_000
 
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
+
+# axe's time grows with the number of elements, and most are pieces of formulas or tokens of code.
+# Empty each formula, keeping its width. Of the plain spans that have the same classes, as do all
+# the elements round them, leave three as they are and make the rest mere text.
+THIN_OUT = """() => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    for (const [e, width] of all("mjx-math").map(e => [e, e.offsetWidth])) {
+        e.style.minWidth = `${width}px`;
+        e.replaceChildren();
+        e.nextSibling?.remove();
+    }
+    for (const e of all("span.math:not(.lsvi-wide):has(mjx-container)")) e.textContent = "maths";
+    const counts = new Map();
+    const path = e => e ? `${path(e.parentElement)} ${e.tagName}.${e.className}` : "";
+    for (const e of all("article :is(span, code, em, strong)").reverse()) {
+        if (e.childElementCount || e.attributes.length > e.hasAttribute("class")) continue;
+        const key = `${path(e)} ${e.textContent.trim().length > 1}`, count = counts.get(key) ?? 0;
+        if (count >= 3) e.replaceWith(e.textContent);
+        else counts.set(key, count + 1);
+    }
+}"""
+
 # Contrast is axe's slowest rule, and a page has thousands of code tokens in a few colours. So it
 # gets three pieces of text for each look: the colours and type of an element and all around it.
 SAMPLE_EACH_LOOK = """() => {
@@ -50,35 +73,6 @@ def loading(tab, base, path):
     browser.load(tab, base + path)
     browser.open_dropdowns(tab)
     return faults
-
-
-def skip_drawing(tab):
-    """Have the next page draw no formula and no icon, which take most of its time."""
-    tab.route("**/fontawesome.js*", lambda route: route.fulfill(body=""))
-    tab.add_init_script(
-        """document.addEventListener("readystatechange", () => {
-            for (const e of document.querySelectorAll(".math")) {
-                e.querySelector(".eqno")?.remove();
-                e.dataset.tex = e.textContent.trim().slice(2, -2);
-                e.replaceChildren(document.createElement("mjx-container"));
-            }
-            window.MathJax.startup = {typeset: false};
-        }, {once: true})"""
-    )
-
-
-def formulas(tab):
-    """After `skip_drawing`, have MathJax read each formula, without laying it out."""
-    return tab.evaluate(
-        """async () => {
-            const faults = [], all = [...document.querySelectorAll("[data-tex]")];
-            for (const tex of new Set(all.map(e => e.dataset.tex))) {
-                const tree = await MathJax.tex2mmlPromise(tex);
-                if (/<merror|mathcolor="red"/.test(tree)) faults.push(`bad maths: ${tex}`);
-            }
-            return faults;
-        }"""
-    )
 
 
 def sideways(tab):
@@ -123,7 +117,7 @@ def width(tab):
     tab.set_viewport_size(PHONE)
     tab.wait_for_function("width => innerWidth == width", arg=PHONE["width"])
     tab.evaluate("dispatchEvent(new Event('resize'))")  # the browser's own may be yet to come
-    browser.open_dropdowns(tab)  # waits for the new layout
+    browser.await_layout(tab)
     return tab.evaluate(
         """() => {
             const edge = document.documentElement.clientWidth + 1;
@@ -147,28 +141,23 @@ def signs(tab):
     return [f"scrolls with no sign: {box}" for box in found if "scrolls.svg" not in box]
 
 
-def accessibility(tab, theme, rules=None):
-    tab.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
-    # Most elements are pieces of formulae, which slow axe down. Empty each, keeping its width.
-    tab.evaluate(
-        """() => [...document.querySelectorAll("mjx-math")].map(e => [e, e.offsetWidth])
-            .forEach(([e, width]) => {
-                e.style.minWidth = `${width}px`;
-                e.replaceChildren();
-                e.nextSibling?.remove();
-            })"""
-    )
-    tab.evaluate(Axe().axe_script)
-    tab.evaluate(SAMPLE_EACH_LOOK)
-    # Preloading would have axe itself fetch imported style sheets, from the wrong folder.
-    options = {"resultTypes": ["violations"], "preload": False}
-    options |= {"runOnly": rules} if rules else {}
-    found = tab.evaluate("async o => (await axe.run('article', o)).violations", options)
-    return [
-        f"{fault['id']} ({theme}): {fault['nodes'][0]['html'][:150]}"
-        for fault in found
-        if fault["impact"] in ("serious", "critical")
-    ]
+def accessibility(tab):
+    """All of axe's rules in the light theme, and those about colour in the dark one."""
+    tab.evaluate(THIN_OUT)
+    tab.add_script_tag(content=Axe().axe_script)
+    faults = []
+    for theme, only in [("light", {}), ("dark", {"runOnly": COLOUR_RULES})]:
+        tab.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
+        tab.evaluate(SAMPLE_EACH_LOOK)
+        # Preloading would have axe itself fetch imported style sheets, from the wrong folder.
+        options = {"resultTypes": ["violations"], "preload": False} | only
+        found = tab.evaluate("async o => (await axe.run('article', o)).violations", options)
+        faults += [
+            f"{fault['id']} ({theme}): {fault['nodes'][0]['html'][:150]}"
+            for fault in found
+            if fault["impact"] in ("serious", "critical")
+        ]
+    return faults
 
 
 def sliders(tab):

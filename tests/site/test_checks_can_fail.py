@@ -26,7 +26,7 @@ def test_the_checks_in_the_browser(tab, bad):
     with browser.serve(bad.parent) as address:
         faults = check.loading(tab, address, bad.name)
         faults += check.maths(tab) + check.pictures(tab) + check.width(tab) + check.sliders(tab)
-        faults += check.sideways(tab) + check.signs(tab) + check.accessibility(tab, "light")
+        faults += check.sideways(tab) + check.signs(tab) + check.accessibility(tab)
     expected = [
         *("external request", "script error", "logged", "404"),
         *("not typeset", "bad maths", "raw markup", "broken picture", "alt text says too little"),
@@ -37,14 +37,13 @@ def test_the_checks_in_the_browser(tab, bad):
     assert [words for words in expected if not any(words in fault for fault in faults)] == []
 
 
-def test_a_bad_formula_is_found_without_drawing_it(tab, site, address):
+def test_what_mathjax_cannot_read_is_found(tab, site, address):
     page = (site / "book" / "running.html").read_text(encoding="utf-8")
     formulas = "".join(rf'<span class="math">\({tex}\)</span>' for tex in (r"\nope", "x", "x^"))
     body = page.replace("</h1>", f"</h1>{formulas}")
-    check.skip_drawing(tab)
     tab.route("**/running.html", lambda route: route.fulfill(body=body, content_type="text/html"))
     browser.load(tab, f"{address}book/running.html")
-    assert check.formulas(tab) == [r"bad maths: \nope", "bad maths: x^"]
+    assert [fault[:9] for fault in check.maths(tab)] == ["bad maths"] * 2
 
 
 @pytest.mark.parametrize(
@@ -53,13 +52,14 @@ def test_a_bad_formula_is_found_without_drawing_it(tab, site, address):
         '<p><span style="color: #eee">word</span></p>',
         '<p style="background: #111"><span>word</span></p>',
         '<p style="opacity: 0.1"><span>word</span></p>',
+        "<pre><span class=k>word</span></pre>",
     ],
-    ids=["colour", "background", "opacity"],
+    ids=["colour", "background", "opacity", "token"],
 )
 def test_one_faint_word_is_found_after_many_clear_ones(tab, last):
-    tab.set_content(f"<article>{'<p><span>word</span></p>' * 50}{last}</article>")
-    (fault,) = check.accessibility(tab, "light")
-    assert fault.startswith("color-contrast")
+    clear = "<p><span>word</span></p><pre><span class=n>word</span></pre>" * 50
+    tab.set_content(f"<style>.k {{ color: #eee }}</style><article>{clear}{last}</article>")
+    assert [fault.split()[0] for fault in check.accessibility(tab)] == ["color-contrast"] * 2
 
 
 def test_the_checks_of_the_files(bad):

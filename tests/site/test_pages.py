@@ -1,30 +1,15 @@
-"""Every page of the built site, in Chromium.
-
-Laying out a chapter's formulas and running axe cost ten times as much as the other checks. So they
-are kept for pages that between them hold every kind of content, unless DRAW_ALL_PAGES is set.
-"""
-
-import os
+"""Every page of the built site, in Chromium."""
 
 import pytest
 import site_checks as check
 
 from tools.book import Book
 
-DRAWN = {"17-fixed-log", "proof-map", "running"}
-AXE_ONLY = {"api", "bibliography"}
-
 
 def visit(tab, address, page):
-    drawn = page.name in DRAWN or os.environ.get("DRAW_ALL_PAGES")
-    if not drawn:
-        check.skip_drawing(tab)
     faults = check.loading(tab, address, f"{page.docname}.html")
-    found = check.maths(tab) + check.formulas(tab) + check.pictures(tab) + check.sideways(tab)
-    found += check.width(tab) + check.signs(tab) + check.sliders(tab)
-    if drawn or page.name in AXE_ONLY:
-        found += check.accessibility(tab, "light")
-        found += check.accessibility(tab, "dark", ["color-contrast", "link-in-text-block"])
+    found = check.maths(tab) + check.pictures(tab) + check.sideways(tab)
+    found += check.width(tab) + check.signs(tab) + check.sliders(tab) + check.accessibility(tab)
     assert not faults + found, "\n".join(faults + found)
 
 

@@ -52,6 +52,7 @@ def test_a_missing_page_is_named(sample):
         build.html(sample)
 
 
+@pytest.mark.usefixtures("sphinx_here")
 def test_a_preview_needs_no_other_page(sample, tmp_path, capsys):
     sample.page("facts").path.unlink()
     append(sample.page("first"), "\n```{no-such-directive}\n")

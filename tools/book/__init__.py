@@ -32,6 +32,10 @@ def edition() -> str:
     return f"{ordinals[int(__version__.split('.')[1]) - 1]} edition, version {__version__}"
 
 
+def _read_yaml(path: Path) -> Any:
+    return yaml.load(path.read_bytes(), yaml.CSafeLoader)
+
+
 @dataclass(frozen=True)
 class Page:
     """One source file. `number` is "3" for a chapter, "B" for an appendix, and otherwise ""."""
@@ -112,11 +116,11 @@ class Book:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return dict(yaml.safe_load((self.root / "_config.yml").read_text(encoding="utf-8")))
+        return dict(_read_yaml(self.root / "_config.yml"))
 
     @cached_property
     def pages(self) -> tuple[Page, ...]:
-        toc = yaml.safe_load((self.root / "_toc.yml").read_text(encoding="utf-8"))
+        toc = _read_yaml(self.root / "_toc.yml")
         chapters, letters = map(str, range(1, 100)), iter(string.ascii_uppercase)
         entries = [Page(self.root / f"{toc['root']}.md", "")]
         for part in toc["parts"]:

@@ -6,7 +6,9 @@ import functools
 from collections.abc import Iterable
 from pathlib import Path
 
-from pybtex.database import Entry, parse_file
+from pybtex.backends.plaintext import Backend
+from pybtex.database import Entry
+from pybtex.database.input.bibtex import Parser
 from pybtex.richtext import Text
 from pybtex.style.formatting.plain import Style
 
@@ -17,8 +19,9 @@ class Bibliography:
     """The entries of some BibTeX files."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
+        # pybtex is given classes, not their names: looking up a name scans every installed package.
         self._entries: dict[str, Entry] = {
-            key: entry for path in paths for key, entry in parse_file(str(path)).entries.items()
+            key: entry for path in paths for key, entry in Parser().parse_file(path).entries.items()
         }
 
     def cite(self, keys: Iterable[str], *, textual: bool) -> str:
@@ -31,7 +34,7 @@ class Bibliography:
     def references(self, keys: Iterable[str]) -> str:
         """Return a Markdown list of the works, in order of author."""
         works = sorted(map(self._entry, set(keys)), key=lambda entry: label(entry).casefold())
-        texts = (Style().format_entry("", work).text.render_as("text") for work in works)
+        texts = (_style().format_entry("", work).text.render(Backend()) for work in works)
         return "\n".join(f"- **{label(w)}.** {text}" for w, text in zip(works, texts, strict=True))
 
     def _entry(self, key: str) -> Entry:
@@ -54,6 +57,10 @@ def _author_year(entry: Entry) -> tuple[str, str]:
     return author or _unicode(entry.fields["title"]), entry.fields.get("year", "no date")
 
 
-@functools.cache  # slow, and the same names come again and again
+@functools.cache
+def _style() -> Style:
+    return Style()
+
+
 def _unicode(latex: str) -> str:
-    return str(Text.from_latex(latex).render_as("text"))
+    return str(Text.from_latex(latex).render(Backend()))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -15,9 +17,11 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from tools.book import Book, BookError, Page
+from tools.book import ROOT, Book, BookError, Page
 from tools.execution import BUILD_ENVIRONMENT
 from tools.execution.cache import store
+
+MANY = 10  # pages, among which every compiled kernel is likely to be needed
 
 
 def execute(book: Book, pages: Sequence[Page], cache: Path) -> dict[Page, NotebookNode]:
@@ -30,6 +34,8 @@ def execute(book: Book, pages: Sequence[Page], cache: Path) -> dict[Page, Notebo
             except KeyError:
                 stale.append(page)
 
+    if len(stale) > MANY:  # if this fails, so will a page, and that is reported
+        subprocess.run([sys.executable, "-m", "tools.execution.kernels"], cwd=ROOT, check=False)
     faults, timeout = [], book.config["execute"]["timeout"]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         jobs = {page: pool.submit(_run, notebooks[page], timeout) for page in stale}

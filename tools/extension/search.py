@@ -34,11 +34,16 @@ def _fetch(folder: Path) -> None:
     products.run("fetching MiniSearch with `npm ci`", npm, "ci", *options, cwd=folder)
 
 
+def package() -> Path:
+    """Return MiniSearch's folder, fetching it if need be."""
+    return products.kept("search", _PINS, _fetch) / "node_modules" / "minisearch"
+
+
 def _install(app: Sphinx) -> None:
     if not isinstance(app.builder, StandaloneHTMLBuilder):
         return
     try:
-        package = products.kept("search", _PINS, _fetch) / "node_modules" / "minisearch"
+        library = package()
     except BookError as error:
         if os.environ.get("CI"):
             raise BookError(f"search must be built in CI, but {error}") from None
@@ -47,8 +52,8 @@ def _install(app: Sphinx) -> None:
     app.builder.search = False
     folder = Path(app.outdir) / "_static" / "search"
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copy(package / "dist" / "umd" / "index.js", folder / "minisearch.js")
-    shutil.copy(package / "LICENSE.txt", folder)
+    shutil.copy(library / "dist" / "umd" / "index.js", folder / "minisearch.js")
+    shutil.copy(library / "LICENSE.txt", folder)
     app.connect("html-collect-pages", lambda app: [("search", {}, "results.html")])
     app.connect("build-finished", _write)
 

@@ -92,12 +92,16 @@ def _write_pages(folder: Path) -> None:
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
 
 
+def pages() -> Path:
+    """Return a folder that has a page for each module."""
+    tools = [Path(__file__), Path(definitions.__file__), _TEMPLATE]
+    inputs = [*definitions.modules().values(), *(path.resolve() for path in tools)]
+    return products.kept("source", inputs, _write_pages)
+
+
 def _install(app: Sphinx, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
-        tools = [Path(__file__), Path(definitions.__file__), _TEMPLATE]
-        inputs = [*definitions.modules().values(), *(path.resolve() for path in tools)]
-        pages = products.kept("source", inputs, _write_pages)
-        shutil.copytree(pages, Path(app.outdir) / "source", dirs_exist_ok=True)
+        shutil.copytree(pages(), Path(app.outdir) / "source", dirs_exist_ok=True)
 
 
 def setup(app: Sphinx) -> None:

@@ -28,5 +28,6 @@ class _Part(JITCodeLibrary):
 class LinkOnly(Compiler):
     def compile_extra(self, func: Any) -> Any:
         if numba.version_info.short <= LATEST_TESTED:
-            self.state.library = _Part(self.state.targetctx.codegen(), func.__qualname__)
-        return super().compile_extra(func)
+            codegen = self.state.targetctx.codegen()
+            self.state.library = _Part(codegen, func.__qualname__)  # type: ignore[no-untyped-call]
+        return super().compile_extra(func)  # type: ignore[no-untyped-call]

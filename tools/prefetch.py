@@ -1,0 +1,19 @@
+"""Make what the site ships besides its pages, while another core compiles and runs those.
+
+python -m tools.prefetch
+"""
+
+import contextlib
+import tempfile
+from pathlib import Path
+
+from tools.book import BookError
+from tools.extension import search, sources
+from tools.playground import assets
+
+if __name__ == "__main__":
+    sources.pages()
+    # The build tries again, and says what is missing.
+    with contextlib.suppress(BookError), tempfile.TemporaryDirectory() as folder:
+        search.package()
+        assets.install(Path(folder, "playground"))
