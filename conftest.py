@@ -17,7 +17,7 @@ gc.set_threshold(100_000)  # the default spends a tenth of the run searching for
 
 # `pytest .` collects what `pytest` does, and so neither _build nor the reader's own notebooks.
 collect_ignore = [path for path in ROOT.iterdir() if path.name not in ("book", "lsvi", "tests")]
-collect_ignore += ["tests/sample", "tests/coursework/first_edition"]
+collect_ignore += ["tests/sample", "tests/coursework/grading/first_edition"]
 if importlib.util.find_spec("numba") is None:
     collect_ignore.append("lsvi/_engine/kernels")  # a search for doctests would import them
 

@@ -10,20 +10,17 @@ from nbgrader import preprocessors
 
 from coursework.authoring.masters import Master, role
 from coursework.output import Output
+from tools.book import COLAB_CELL
 
 _SECRET = re.compile(r"(BEGIN|END)[ _]+(SOLUTION|HIDDEN|MARK)|@part\(", re.IGNORECASE)
-_COLAB = """\
-import sys
-
-if "google.colab" in sys.modules:
-    %pip install --quiet "{}\""""
 
 
 def with_set_up(master: Master, requirement: str) -> NotebookNode:
     """A copy of the master's notebook that installs ``requirement``, if there is one, on Colab."""
     notebook = copy.deepcopy(master.notebook)
     if requirement:
-        notebook.cells.insert(1, nbformat.v4.new_code_cell(_COLAB.format(requirement), id="colab"))
+        cell = nbformat.v4.new_code_cell(COLAB_CELL.format(requirement), id="colab")
+        notebook.cells.insert(1, cell)
     return notebook
 
 

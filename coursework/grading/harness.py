@@ -126,6 +126,7 @@ class Harness:
         model = dict(shared)
         self.helpers: dict[str, dict[str, Any]] = {}  # the model's answers to earlier problems
         self._problem_of: dict[str, str] = {}
+        self._with_result = _with_result("\n".join(answers.values()))
         for problem, source in answers.items():
             exec(source, model)
             own = {node.name for node in ast.parse(source).body if hasattr(node, "name")}
@@ -170,7 +171,7 @@ class Harness:
         except Failed:
             raise
         except Exception as error:
-            if name := Watched.returned_none:
+            if (name := Watched.returned_none) in self._with_result:
                 raise Failed(f"Your {name} returned None. Is a return statement missing?") from None
             if isinstance(error, AssertionError):
                 raise Failed(str(error)) from None
@@ -185,6 +186,12 @@ def _replaced(names: dict[str, Any], others: dict[str, Any]) -> Iterator[None]:
         yield
     finally:
         names.update(before)
+
+
+def _with_result(source: str) -> set[str]:
+    """The functions and methods that return something. ``observe``, say, need not."""
+    functions = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef))
+    return {f.name for f in functions if any(isinstance(n, ast.Return) for n in ast.walk(f))}
 
 
 def _collect(source: str, shared: dict[str, Any]) -> list[Test]:

@@ -1,6 +1,6 @@
 """Mutate every model answer mechanically, and see which mutants keep full marks.
 
-    python tests/coursework/mutants.py [SEEDS [PROBLEM]]
+    python -m tests.coursework.mutants [SEEDS [PROBLEM]]
 
 tries them all and prints the counts. It fails if a mutant keeps full marks on some seed and is not
 in equivalent_mutants.txt, which says why each of those is still a right answer.

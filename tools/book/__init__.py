@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 
 ROOT = Path(__file__).resolve().parents[2]
 START, APPENDICES = "Start", "Appendices"
+#: Installs a requirement on Colab, in a chapter or a problem set.
+COLAB_CELL = """\
+import sys
+
+if "google.colab" in sys.modules:
+    %pip install --quiet "{}\""""
 
 
 class BookError(ValueError):

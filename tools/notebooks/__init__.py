@@ -14,7 +14,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode, v4
 
-from tools.book import Book, BookError, Page, Repository, labels
+from tools.book import COLAB_CELL, Book, BookError, Page, Repository, labels
 from tools.book.citations import Bibliography
 from tools.execution import cache
 from tools.execution.pages import execute
@@ -27,11 +27,6 @@ RUN_ME = (
     "package"
 )
 _IN_A_CLONE = """: run `pip install ".[notebooks]"` in a clone of the book's repository."""
-_INSTALL = """\
-import sys
-
-if "google.colab" in sys.modules:
-    %pip install --quiet "{}\""""
 
 
 def render(book: Book, page: Page, source: NotebookNode) -> NotebookNode:
@@ -103,7 +98,7 @@ def refresh(book: Book, pages: list[Page]) -> None:
 def _preamble(repository: Repository | None) -> list[NotebookNode]:
     cells = [v4.new_markdown_cell(RUN_ME + _IN_A_CLONE)]
     if repository:
-        cells.append(v4.new_code_cell(_INSTALL.format(repository.requirement)))
+        cells.append(v4.new_code_cell(COLAB_CELL.format(repository.requirement)))
     return cells
 
 

@@ -8,12 +8,12 @@ import subprocess
 
 import numpy as np
 import pytest
-from course_secrets import Secrets
 
 import lsvi
 from coursework.__main__ import main
 from coursework.authoring import pandoc, papers, pointers, slides
 from coursework.authoring.masters import SOURCE
+from tests.coursework.course_secrets import Secrets
 from tools.book import markup
 from tools.build import missing_tex
 

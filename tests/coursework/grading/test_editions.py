@@ -2,7 +2,9 @@
 
 import csv
 import json
+import re
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 import nbformat
@@ -50,3 +52,12 @@ def test_a_notebook_shows_its_edition_even_without_metadata(masters, stripped):
             found, work = editions.read(read_cells(json.dumps(notebook).encode()))
             assert found is edition
             assert sum(map(len, work.written.values())) == ("each weighted by" in str(text))
+
+
+def test_editions_that_share_a_problem_test_it_alike(masters):
+    """A hidden test that is mended in one edition must be mended in the others."""
+    versions = defaultdict(set)
+    for edition in (edition for master in masters.values() for edition in master.editions):
+        for problem in (problem for problem in edition.problems if problem.parts):
+            versions[problem.name].add(re.sub("@part.*", "", problem.secret))
+    assert [name for name, found in versions.items() if len(found) > 1] == []

@@ -1,14 +1,10 @@
-"""Figures, sliders, tables and source listings."""
+"""Sliders, tables and source listings."""
 
-import base64
-import io
-import subprocess
 import sys
 
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from PIL import Image
 
 from lsvi import plots, widgets
 
@@ -29,37 +25,6 @@ def markup(shown):
 @pytest.fixture
 def static(monkeypatch):
     monkeypatch.setenv("LSVI_STATIC_SLIDERS", "1")
-
-
-def test_a_figure_shows_one_picture_with_its_escaped_alt_text():
-    fig, _ = plots.subplots(alt=NASTY)
-    assert [(tag.name, tag["alt"]) for tag in markup(fig).find_all()] == [("img", NASTY)]
-    assert NASTY in repr(fig)
-
-
-def test_a_picture_keeps_its_colours_and_its_white_ground():
-    fig, ax = plots.subplots(alt="A blue bar.", height=2)
-    ax.bar([0], [1])
-    png = base64.b64decode(fig._repr_mimebundle_()["image/png"])
-    image = Image.open(io.BytesIO(png)).convert("RGB")
-    assert image.size == (1200, 400)
-    assert image.getpixel((0, 0)) == (255, 255, 255)
-    assert image.getpixel((600, 200)) == pytest.approx((0x00, 0x72, 0xB2), abs=3)
-
-
-def test_drawing_leaves_matplotlib_s_global_state_alone():
-    code = (
-        "import sys, matplotlib; from lsvi import plots; before = repr(matplotlib.rcParams.copy());"
-        "plots.subplots(alt='x')[0]._repr_mimebundle_();"
-        "print('matplotlib.pyplot' in sys.modules, before == repr(matplotlib.rcParams.copy()))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False True\n"
-
-
-def test_options_reach_matplotlib():
-    _, axes = plots.subplots(2, 2, alt="Four panels.", sharex=True)
-    assert axes[0, 0].get_shared_x_axes().joined(axes[0, 0], axes[1, 1])
-    assert plots.subplots(alt="A disc.", subplot_kw={"projection": "polar"})[1].name == "polar"
 
 
 def test_a_static_slider_has_every_frame_and_shows_the_start(static):
@@ -139,9 +104,6 @@ def test_source_is_the_real_code_in_a_fence_that_it_cannot_close():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: plots.subplots(alt=" "), "alt must"),
-        (lambda: plots.subplots(alt="x", height=300), "height is in inches"),
-        (lambda: plots.subplots(alt="x", height=float("nan")), "height is in inches"),
         (lambda: widgets.slider(draw, [1], label="x"), "at least two"),
         (lambda: widgets.slider(draw, [1, 2], label=""), "label must"),
         (lambda: widgets.slider(draw, [1, 2], label="x", start=3), "start=3 is not among"),

@@ -3,7 +3,8 @@
 import signal
 
 import pytest
-from mutants import Marker, Mutant, equivalent, sample
+
+from tests.coursework.mutants import Marker, Mutant, equivalent, sample
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="no CPU timer")
 

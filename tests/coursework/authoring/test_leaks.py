@@ -8,7 +8,6 @@ import zipfile
 
 import nbformat
 import pytest
-from course_secrets import Secrets
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -16,6 +15,7 @@ from pygments.lexers import PythonLexer
 from coursework.__main__ import main
 from coursework.authoring.masters import SOURCE, load
 from coursework.authoring.release import student_copy
+from tests.coursework.course_secrets import Secrets
 
 ROOT = SOURCE.parent.parent
 

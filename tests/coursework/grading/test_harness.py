@@ -39,3 +39,19 @@ def test_each_problem_answers_for_its_own_mistakes(monkeypatch, square, norm, fa
         except Failed as failure:
             found.insert(0, str(failure))
     assert found == failures
+
+
+@pytest.mark.parametrize(
+    ("total", "message"),
+    [("return 0", "Count the calls."), ("pass", "Your total returned None. Is a return")],
+)
+def test_none_is_blamed_only_where_the_model_returns_something(monkeypatch, total, message):
+    tally = "class Tally:\n def add(self): self.n = 1\n def total(self): {}"
+    hidden = (
+        "@part()\ndef _(rng):\n t = yours.Tally()\n n = t.total() + 1\n t.add()\n"
+        " assert n == 2, 'Count the calls.'"
+    )
+    monkeypatch.setitem(sys.modules, "__main__", student := types.ModuleType("__main__"))
+    exec(tally.format(total), vars(student))
+    with pytest.raises(Failed, match=message):
+        Harness([], {"tally": tally.format("return 1")}, {"tally": hidden}).run("tally", 0, 0)

@@ -187,7 +187,7 @@ def test_an_unreadable_submission_gets_a_cause_and_no_score(batch, student, caus
 
 
 def test_feedback_reveals_no_secret(batch, masters):
-    from course_secrets import Secrets
+    from tests.coursework.course_secrets import Secrets
 
     secrets, pages = Secrets(), list((batch / "out/feedback").rglob("*.html"))
     assert len(pages) == len(read(batch / "out/grades.csv"))
