@@ -1,7 +1,7 @@
 """The compiled engine on models of several shapes, and with a schedule for β.
 
 ``python -m benchmarks.shapes FOLDER`` also times the checkout in that folder, turn about with this
-one, and compares the trajectories.
+one, and compares the trajectories. It times the audit in both too.
 """
 
 import math
@@ -20,13 +20,14 @@ SHAPES = [
     ("simplex", (50, 5, 100, 5), 512),
     ("simplex", (500, 15, 30, 20), 256),
 ]
+AUDITS = [("lure", (), 50_000), ("river_swim", (), 5000), ("simplex", (200, 4, 8, 5), 500)]
 # Each is 1 throughout, so that the run is that of a constant β and only the overhead differs.
 SCHEDULES: dict[str, Any] = {
     "sqrt(log t)": lambda t, h: 1 + 0 * math.sqrt(math.log(t)),
     "a branch": lambda t, h: 1.0 if t < 1000 else min(1, t / (h + 1) ** 2),
     "called for each (t, h)": lambda t, h: 1.0 + 0 * t.bit_length(),
 }
-REPEATS = 5
+REPEATS = 9
 
 
 def use(folder: str) -> None:
@@ -46,6 +47,17 @@ def measure(name: str, sizes: tuple[int, ...], episodes: int, beta: Any = 1.0) -
     return cost, zlib.crc32(run.states.tobytes() + run.actions.tobytes())
 
 
+def measure_audit(name: str, sizes: tuple[int, ...], episodes: int) -> float:
+    """Processor µs per audited episode, at the box rule's β."""
+    import lsvi
+
+    mdp = getattr(lsvi.envs, name)(*sizes)
+    agent = lsvi.UCBLSVI(lsvi.theory.beta(mdp, episodes, rule="box"))
+    began = time.process_time()
+    lsvi.audit(mdp, agent, episodes, engine="numba", progress=False)
+    return 1e6 * (time.process_time() - began) / episodes
+
+
 def main() -> None:
     context = multiprocessing.get_context("spawn")
     pools = [ProcessPoolExecutor(1, context, use, (folder,)) for folder in [".", *sys.argv[1:2]]]
@@ -60,6 +72,11 @@ def main() -> None:
             same = "the same trajectory" if path == other_path else "ANOTHER TRAJECTORY"
             line += f" against {other:9,.2f}: {other / cost:.2f} times as fast, {same}"
         print(line, flush=True)
+    for case in AUDITS:
+        times = [[p.submit(measure_audit, *case).result() for p in pools] for _ in range(REPEATS)]
+        cost, *rivals = map(min, zip(*times, strict=True))
+        against = (f" against {other:9,.2f}: {other / cost:.2f} times as fast" for other in rivals)
+        print(f"{'audit of ' + case[0]:28} {cost:9,.2f} µs{''.join(against)}", flush=True)
     for pool in pools:
         pool.shutdown()
 

@@ -36,10 +36,10 @@ class Roster:
         for line, fields in self._table.rows.items():
             row = dict(zip(self._table.columns, map(names.tidy, fields), strict=False))
             ids = [row[column].lstrip("#'") for column in _IDS if row.get(column)]
-            name, first = _name(row), names.key(next(filter(None, row.values()), ""))
+            name, first = _name(row), next(filter(None, row.values()), "")
             if names.key(name) == "points possible":
                 self._points_line = line
-            elif (ids or name) and (first.rstrip(":") not in sheets.SUMS or (ids and name)):
+            elif (ids and name) or ((ids or name) and _letters(first) not in sheets.SUMS):
                 people[line] = name or ids[0], ids
         if not people:
             raise ValueError(f"{path} lists no student")

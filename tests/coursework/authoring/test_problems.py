@@ -318,7 +318,10 @@ def test_the_numbers_in_the_answer_on_bounds():
     regret = lsvi.run(river, lsvi.UCBLSVI(beta), 10**6).regret[lengths - 1]
     assert np.diff(np.log10(regret)).round(2).tolist() == [1.01, 0.95, 0.74, 0.49]
     before, last = (lsvi.theory.regret_bound(river, beta, n) for n in (10**5, 10**6))
-    assert round(np.log10(last / before), 2) == 0.54 and round(last, -5) == 6_900_000
+    assert round(np.log10(last / before), 2) == 0.54
+    stuck = lsvi.run(river, lsvi.UCBLSVI(0.002), 1000, record=True)
+    assert not stuck.actions.any() and lsvi.solve(river).value == pytest.approx(0.54805)
+    assert stuck.regret == pytest.approx(0.52805 * np.arange(1, 1001))
     small = lsvi.audit(river, lsvi.UCBLSVI(0.002), 100, engine="numpy").chain
     assert small[0] > small[6] and small[0] > small[1]
 

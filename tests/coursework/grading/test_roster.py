@@ -168,6 +168,11 @@ def test_a_doubtful_roster_is_refused(course, grade, tmp_path, roster, cause):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize("line", ["```", "-----", "Total:,,,,,9.50", ",,,,,"])
+def test_a_rule_or_a_sum_under_the_roster_is_no_student(course, line):
+    assert len(Roster(course(f"{CANVAS}{line}\n", {})).students) == 4
+
+
 def test_marks_follow_a_student_through_a_spreadsheet_and_onto_a_roster(course, grade, tmp_path):
     roster = course(CANVAS, {"00124/ps1.ipynb": "", "adal_1815_990011_ps1.ipynb": ""})
     (tmp_path / "out/marks").mkdir(parents=True)
