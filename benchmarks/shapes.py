@@ -6,6 +6,7 @@ one, and compares the trajectories. It times the audit in both too.
 
 import math
 import multiprocessing
+import os
 import statistics
 import sys
 import time
@@ -47,36 +48,35 @@ def measure(name: str, sizes: tuple[int, ...], episodes: int, beta: Any = 1.0) -
     return cost, zlib.crc32(run.states.tobytes() + run.actions.tobytes())
 
 
-def measure_audit(name: str, sizes: tuple[int, ...], episodes: int) -> float:
-    """Processor µs per audited episode, at the box rule's β."""
+def measure_audit(name: str, sizes: tuple[int, ...], episodes: int) -> tuple[float, int]:
+    """The same for an audit at the box rule's β. Its checksum is the regret."""
     import lsvi
 
     mdp = getattr(lsvi.envs, name)(*sizes)
     agent = lsvi.UCBLSVI(lsvi.theory.beta(mdp, episodes, rule="box"))
     began = time.process_time()
-    lsvi.audit(mdp, agent, episodes, engine="numba", progress=False)
-    return 1e6 * (time.process_time() - began) / episodes
+    report = lsvi.audit(mdp, agent, episodes, engine="numba", progress=False)
+    return 1e6 * (time.process_time() - began) / episodes, round(1000 * report.chain[0])
 
 
 def main() -> None:
+    if sys.platform == "linux":  # the cores of a shared machine differ in speed
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     context = multiprocessing.get_context("spawn")
     pools = [ProcessPoolExecutor(1, context, use, (folder,)) for folder in [".", *sys.argv[1:2]]]
-    for name, sizes, episodes in SHAPES:
-        turns = [
-            [pool.submit(measure, name, sizes, episodes).result() for pool in pools]
-            for _ in range(REPEATS)
-        ]
-        (cost, path), *others = (min(results) for results in zip(*turns, strict=True))
-        line = f"{name + str(sizes):28} {cost:9,.2f} µs"
-        for other, other_path in others:
-            same = "the same trajectory" if path == other_path else "ANOTHER TRAJECTORY"
-            line += f" against {other:9,.2f}: {other / cost:.2f} times as fast, {same}"
-        print(line, flush=True)
-    for case in AUDITS:
-        times = [[p.submit(measure_audit, *case).result() for p in pools] for _ in range(REPEATS)]
-        cost, *rivals = map(min, zip(*times, strict=True))
-        against = (f" against {other:9,.2f}: {other / cost:.2f} times as fast" for other in rivals)
-        print(f"{'audit of ' + case[0]:28} {cost:9,.2f} µs{''.join(against)}", flush=True)
+    for kind, task, shapes in [("run", measure, SHAPES), ("audit", measure_audit, AUDITS)]:
+        for name, sizes, episodes in shapes:
+            turns = [
+                [pool.submit(task, name, sizes, episodes).result() for pool in pools]
+                for _ in range(REPEATS)
+            ]
+            cost = statistics.median(turn[0][0] for turn in turns)
+            line = f"{kind:5} {name + str(sizes):28} {cost:9,.2f} µs"
+            if len(pools) > 1:
+                ratio = statistics.median(theirs[0] / ours[0] for ours, theirs in turns)
+                same = all(ours[1] == theirs[1] for ours, theirs in turns)
+                line += f": {ratio:.2f} times as fast, {'the same' if same else 'ANOTHER'} result"
+            print(line, flush=True)
     for pool in pools:
         pool.shutdown()
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from lsvi._support import checks as check
 from lsvi._support.checks import Floats, Ints
 
+FEW_STATES = 64  # up to this many, a dense product is the quicker way to back up many functions
 SIGNED_LIMIT = 4 * 10**9  # entries of P that we will inspect to show that none is negative
 
 
@@ -172,17 +173,27 @@ class Sparse:
         targets = _native(self.targets[entries])
         return _native(starts - starts[0]), targets, self.probabilities[entries]
 
+    def _table(self, h: int) -> Floats:
+        """P_h in full: (SA, S)."""
+        starts, targets, probabilities = self._step(h)
+        table = np.zeros((len(starts) - 1, self.shape[1]))
+        np.add.at(table, (_rows(starts), targets), probabilities)
+        return table
+
     def measures(self) -> Floats:
         steps, n_states, n_actions = self.shape
         check.fits_in_memory("psi", steps * n_states**2 * n_actions, "use lsvi.planning.backup")
-        table = np.zeros((len(self.starts) - 1, n_states))
-        table[_rows(self.starts), self.targets] = self.probabilities
-        return table.reshape(steps, -1, n_states).transpose(0, 2, 1)
+        table = np.empty((steps, n_states * n_actions, n_states))
+        for h in range(steps):
+            table[h] = self._table(h)
+        return table.transpose(0, 2, 1)
 
     def masses(self) -> Floats:
         return np.ones((1, self.shape[1] * self.shape[2]))
 
     def integrate(self, h: int, v: Floats) -> Floats:
+        if v.ndim == 2 and self.shape[1] <= FEW_STATES and v.shape[1] > self.shape[1]:
+            return self._table(h) @ v
         starts, targets, probabilities = self._step(h)
         return np.add.reduceat((v[targets].T * probabilities).T, starts[:-1])
 
@@ -204,6 +215,6 @@ def _native(indices: NDArray[np.integer]) -> NDArray[np.intp]:
     return indices.astype(np.intp, copy=False)
 
 
-def _rows(starts: Ints) -> NDArray[np.intp]:
+def _rows(starts: NDArray[np.integer]) -> NDArray[np.intp]:
     """The row that each entry belongs to."""
     return np.arange(len(starts) - 1).repeat(_native(np.diff(starts)))

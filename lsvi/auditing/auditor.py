@@ -150,7 +150,10 @@ class Auditor:
             if isinstance(learner, Watched) and learner.single and setting.tolerance is None:
                 setting.epsilon = SINGLE
             with np.errstate(all="ignore"):  # a faulty agent's NaN is a finding, not a warning
-                self.add(Episodes(setting, batch))
+                # One block outlives the making of the next. Otherwise the system would take its
+                # memory back every time, and mapping that again costs a quarter of the audit.
+                block = Episodes(setting, batch)
+                self.add(block)
 
     def add(self, e: Episodes) -> None:
         never = np.zeros(len(e.t), bool)
@@ -160,7 +163,7 @@ class Auditor:
         for tally in self.tallies.values():
             if (statement := tally.statement).sides:
                 tally.add(e.t, *statement.sides(e), allowance(statement, e), must[statement.kind])
-        self.recorder.add(e)
+        self.recorder.add(e, self.tallies["optimism"].least)
         self.precision = max(self.precision, float(e.relative.max()))
         self.coverage.add(e)
         if self.tallies["greedy"].fault:

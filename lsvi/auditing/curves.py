@@ -7,6 +7,7 @@ import numpy as np
 from lsvi import theory
 from lsvi._support.checks import Floats, Ints
 from lsvi.auditing.episodes import Episodes, Setting
+from lsvi.auditing.regression import each_episode
 from lsvi.auditing.statements import log_det_after
 from lsvi.ucb import SpanRule
 
@@ -64,7 +65,8 @@ class Recorder:
         self.extremes = np.full((2, size), np.inf)
         self.largest_beta = np.zeros(horizon)
 
-    def add(self, e: Episodes) -> None:
+    def add(self, e: Episodes, margin: Floats) -> None:
+        """``margin`` is the least Q̂ − Q* in each episode."""
         low, high = self.t.searchsorted([e.t[0], e.t[-1] + 1])
         columns = self.t[low:high] - e.t[0]
         # Where the stretches between them start
@@ -74,8 +76,7 @@ class Recorder:
         sums = self.so_far + np.add.reduceat(terms, starts, axis=1).T.cumsum(axis=0)
         self.sums[low:high], self.so_far = sums[: high - low], sums[-1]
 
-        margin = (e.q - e.setting.best.q[..., None]).min(axis=(0, 1, 2))
-        ratio = np.fmax.reduce((e.miss / e.width).reshape(-1, len(e.t)), initial=0)  # 0/0 if φ = 0
+        ratio = np.fmax(0, each_episode(np.fmax, e.miss / e.width))  # 0/0 if φ = 0
         lows = np.minimum.reduceat(np.stack([margin, -ratio]), starts, axis=1)
         open_ = self.extremes[:, low : low + len(starts)]
         np.minimum(open_, lows, out=open_)

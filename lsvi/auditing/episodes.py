@@ -9,7 +9,7 @@ from lsvi._engine.simulation import Batch
 from lsvi._storage.transitions import LowRank
 from lsvi._support import checks as check
 from lsvi._support.checks import Floats, Ints
-from lsvi.auditing.regression import add_rows, norms, regressions
+from lsvi.auditing.regression import add_rows, each_episode, norms, regressions
 from lsvi.auditing.terms import Terms
 from lsvi.features import Features
 from lsvi.model import LinearMDP
@@ -109,6 +109,8 @@ class Episodes:
         setting.done += n
         self.states, self.actions, self.rewards = batch.states, batch.actions, batch.rewards
         self.policy, self.q = batch.policy, batch.q
+        place = np.arange(horizon)[:, None], self.states[:-1], self.actions, np.arange(n)
+        self._visits = np.ravel_multi_index([i.astype(np.intp) for i in place], self.q.shape)
         self.top = np.zeros((horizon + 1, n_states, n))
         self.q.max(axis=2, out=self.top[:-1])
         self.v = np.minimum(self.top, np.append(setting.caps, 0)[:, None, None])
@@ -118,7 +120,8 @@ class Episodes:
         inflation = self._regress()
         self.beta = self._beta(batch.beta)
         self.current_width, self.planned_at, self.planned_log_det = self.width, self.t, self.log_det
-        self.scale: Floats = 1 + np.maximum(self.q.max(axis=(0, 1, 2)), -self.q.min(axis=(0, 1, 2)))
+        high, low = each_episode(np.maximum, self.top), each_episode(np.minimum, self.q)
+        self.scale: Floats = 1 + np.maximum(high, -low)
         self.scale[np.isinf(self.scale)] = np.nan  # no claim about such a Q̂ may pass
         if setting.terms.stretch:
             self._keep_old_plans()
@@ -232,8 +235,7 @@ class Episodes:
 
     def at_visits(self, values: Floats) -> Floats:
         """From (H, S, A, n) to the entries of the pairs visited, (H, n)."""
-        steps = np.arange(len(values))[:, None]
-        return values[steps, self.states[:-1], self.actions, np.arange(len(self.t))]
+        return values.take(self._visits)
 
     def expect(self, values: Floats) -> Floats:
         """From (H, S, A, n) to the expectation under each step's occupancy measure, (H, n)."""
@@ -276,21 +278,24 @@ class Episodes:
     @cached_property
     def good(self) -> Bools:
         """Whether the good event holds in each episode, (n,)."""
-        held: Bools = (self.bonus - self.miss).min(axis=(0, 1, 2)) >= -self.rounding
+        held: Bools = each_episode(np.minimum, self.bonus - self.miss) >= -self.rounding
         return held & self.finite
 
     @cached_property
     def chain(self) -> Floats:
         """Each episode's share of R0 to R4, (5, n)."""
         mdp = self.setting.mdp
-        unclipped = np.stack([backup(mdp, h, top) for h, top in enumerate(self.top[1:])])
-        promised = np.einsum("san,san->n", self.occupancy[0], self.q[0])
+        unclipped = sum(  # Σ_h E[R + P max Q̂]
+            np.einsum("san,san->n", occupancy, backup(mdp, h, self.top[h + 1]))
+            for h, occupancy in enumerate(self.occupancy)
+        )
+        q, plan, target, bonus = map(self.expect, (self.q, self.plan, self.target, self.bonus))
         return np.stack(
             [
                 self.gaps,
-                promised - (self.setting.best.value - self.gaps),
-                self.expect(self.q - unclipped).sum(axis=0),
-                self.expect(self.plan - self.target).sum(axis=0),
-                2 * self.expect(self.bonus).sum(axis=0),
+                q[0] - (self.setting.best.value - self.gaps),
+                q.sum(axis=0) - unclipped,
+                (plan - target).sum(axis=0),
+                2 * bonus.sum(axis=0),
             ]
         )

@@ -43,7 +43,8 @@ def _sums_before(total: Floats, places: Ints, terms: Floats) -> Floats:
     sums = np.zeros((*total.shape, n + 1))
     sums[..., 0] = total
     for j, row in enumerate(places):
-        sums[..., row, np.arange(1, n + 1)] += terms[..., j, :]
+        place = ..., row, np.arange(1, n + 1)
+        sums[place] = sums[place] + terms[..., j, :] if j else terms[..., j, :]
     np.cumsum(sums, axis=-1, out=sums)
     total[...] = sums[..., -1]
     return sums[..., :-1]
@@ -58,6 +59,13 @@ def norms(vectors: Floats) -> Floats:
     """Euclidean norms along the first axis."""
     lengths: Floats = np.sqrt(np.einsum("i...,i...->...", vectors, vectors))
     return lengths
+
+
+def each_episode(extreme: np.ufunc, values: Floats) -> Floats:
+    """Reduce every axis but the last. With few episodes, one axis at a time is twice as quick."""
+    while values.ndim > 1 and values.shape[-1] < 128:
+        values = extreme.reduce(values, axis=0)
+    return np.asarray(extreme.reduce(values.reshape(-1, values.shape[-1]), axis=0))
 
 
 def whitener(gram: Floats) -> Floats:

@@ -8,6 +8,7 @@ from lsvi._support import checks as check
 from lsvi._support.checks import Floats, Ints
 from lsvi.auditing.claim import Claim, Place
 from lsvi.auditing.episodes import Bools
+from lsvi.auditing.regression import each_episode
 from lsvi.auditing.statements import Statement
 
 
@@ -26,20 +27,23 @@ class Tally:
         self.fault: Point | None = None
         self.failure: Point | None = None
         self.closest: Point | None = None
+        self.least: Floats = np.empty(0)  # the least slack in each of the latest episodes
         self.totals = np.zeros(3)  # of the two sides and the tolerance
 
     def add(
         self, t: Ints, left: Floats | float, right: Floats | float, tolerance: Floats, must: Bools
     ) -> None:
         """Take in the episodes ``t``; ``must`` marks those in which a failure is a fault."""
-        slack = np.subtract(right, left)
-        if self.statement.equality:
-            np.negative(np.abs(slack, out=slack), out=slack)
-        least: Floats = slack.reshape(-1, len(t)).min(axis=0)
+        slack, equality = np.subtract(right, left), self.statement.equality
+        least = each_episode(np.minimum, slack)
+        if equality:
+            least = np.minimum(least, -each_episode(np.maximum, slack))
+        self.least = least
         failed = ~(least >= -tolerance)  # a NaN fails
 
         def point(i: int, below: float) -> Point:
-            index = check.first(~(np.atleast_1d(slack[..., i])[::-1] >= below))
+            episode = np.atleast_1d(-np.abs(slack[..., i]) if equality else slack[..., i])
+            index = check.first(~(episode[::-1] >= below))
             index = (len(slack) - 1 - index[0], *index[1:]) if slack.ndim > 1 else ()
             a, b = (float(np.broadcast_to(x, slack.shape)[(*index, i)]) for x in (left, right))
             place = Place(int(t[i]), *(k + (axis == 0) for axis, k in enumerate(index)))

@@ -66,8 +66,9 @@ class Watched:
 def play(simulation: Simulation, n: int) -> Batch:
     """The next n episodes, along the last axis. ``policy`` holds each action's probability."""
     watched = simulation.learner
-    batches = simulation.batches(n, watch=not isinstance(watched, Watched))
-    batch = Batch(*map(np.concatenate, zip(*batches, strict=True)))
+    batch, *more = simulation.batches(n, watch=not isinstance(watched, Watched))
+    if more:
+        batch = Batch(*map(np.concatenate, zip(batch, *more, strict=True)))
     if isinstance(watched, Watched):
         q, choices, beta, *_ = map(np.array, zip(*watched.plans, strict=True))
         batch = batch._replace(q=q, policy=choices, beta=beta)
