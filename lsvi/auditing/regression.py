@@ -6,6 +6,7 @@ episode is the last axis of every array.
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -100,8 +101,9 @@ class Dense:
     def advance(self, pairs: Ints, rewards: Floats, arrived: Ints) -> Estimator:
         """Take in m transitions from each of n episodes: each argument is (m, n)."""
         x = self.phi.T.take(pairs.astype(np.intp, copy=False), axis=1)
-        gram = self._running(self.gram, np.einsum("imn,jmn->ijn", x, x))
-        paid = self._running(self.rewards, np.einsum("imn,mn->in", x, rewards))
+        steps = x.swapaxes(0, 1)
+        gram = self._running(self.gram, reduce(np.add, (phi[:, None] * phi for phi in steps)))
+        paid = self._running(self.rewards, reduce(np.add, steps * rewards[:, None]))
         arrivals = _sums_before(self.arrivals, arrived, x)
         root = whitener(gram)
         diagonal = np.einsum("ijn,ijn->jn", root, root)  # of Λ⁻¹
