@@ -40,7 +40,7 @@ def test_the_checks_in_the_browser(tab, bad):
 def test_what_mathjax_cannot_read_is_found(tab, site, address):
     page = (site / "book" / "running.html").read_text(encoding="utf-8")
     formulas = "".join(rf'<span class="math">\({tex}\)</span>' for tex in (r"\nope", "x", "x^"))
-    body = page.replace("</h1>", f"</h1>{formulas}")
+    body = page.replace("</h1>", f"</h1>{formulas}", 1)
     tab.route("**/running.html", lambda route: route.fulfill(body=body, content_type="text/html"))
     browser.load(tab, f"{address}book/running.html")
     assert [fault[:9] for fault in check.maths(tab)] == ["bad maths"] * 2
