@@ -34,7 +34,9 @@ jobs:
         with:
           node-version: "24"
       - run: python -m pip install -r requirements.txt
-      - run: python -m pytest -n auto lsvi tests/core tests/engine tests/auditing tests/plots tests/widgets tests/tools/test_lab.py
+      - run: >-
+          python -m pytest -n auto
+          lsvi tests/core tests/engine tests/auditing tests/plots tests/widgets tests/tools/test_lab.py
       - run: jupyter-book build . --warningiserror --keep-going
       - run: python -m tools.lab --version
 
@@ -63,4 +65,5 @@ jobs:
           pytest pytest-xdist nbval hypothesis beautifulsoup4 PyYAML pandas dask distributed
       - run: >-
           python -m pytest -n auto -m "not slow"
-          lsvi tests/core tests/engine tests/auditing tests/beyond tests/interop tests/sweeps tests/plots tests/widgets
+          lsvi tests/core tests/engine tests/auditing tests/beyond tests/interop tests/sweeps
+          tests/plots tests/widgets
