@@ -4,8 +4,6 @@ import statistics
 import sys
 import time
 
-import psutil
-
 import lsvi
 
 
@@ -25,6 +23,8 @@ def microseconds(
 def peak_megabytes() -> float:
     """The most resident memory that this process has held, the interpreter and imports included."""
     if sys.platform == "win32":
+        import psutil  # which the environment of the peer benchmark lacks
+
         return float(psutil.Process().memory_info().peak_wset) / 1e6
     import resource  # which Windows lacks; psutil gives no peak elsewhere
 

@@ -127,7 +127,7 @@ def test_a_long_compiled_run_shows_a_bar_and_stops_on_ctrl_c():
     script = "import sys; sys.stderr.isatty = lambda: True;" + script
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, env=env) as child:
         try:
-            assert b"/100M" in child.stderr.read(40)
+            assert b"/100M" in child.stderr.read1()  # the whole bar, however wide
             child.send_signal(signal.SIGINT)
             assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]  # the run takes hours
         finally:
