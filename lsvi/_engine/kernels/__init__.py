@@ -26,9 +26,8 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 _INTERNAL: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnly}
 
 # Numba's cache notices a change to a kernel's own file only, not to the code and constants it uses.
-_FILES = ["__init__.py", "linking.py", "regression.py", "tiles.py", "ucb.py", "world.py"]
 _CONSTANTS = planning.TIE, ridge.REFRESH, ridge.LARGE_STEP, ridge.COLLINEAR, Batch._fields
-_SOURCE = b"".join((Path(__file__).parent / name).read_bytes() for name in _FILES)
+_SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _EDITION = zlib.crc32(_SOURCE + repr(_CONSTANTS).encode())
 
 
